@@ -1,0 +1,57 @@
+// Builds dist/: the bundled code, the files that hosts load, the type declarations and the licence notices.
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+const sources = readdirSync('src', { recursive: true });
+const common = { bundle: true, format: 'esm', target: 'node20', platform: 'node', logLevel: 'warning' };
+
+// Each verb is a chunk of its own, so that a command loads only its code.
+const { metafile } = await build({
+  ...common,
+  entryPoints: {
+    reins: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    provider: 'src/providers/kit.ts',
+  },
+  outdir: 'dist/lib',
+  splitting: true,
+  metafile: true,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  mainFields: ['module', 'main'],
+  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
+  // Bundled CommonJS libraries call require() for Node's own modules.
+  banner: { js: "import{createRequire as __req}from'node:module';const require=__req(import.meta.url);" },
+});
+
+// What runs inside a host stands alone: dist/assets mirrors src for each `*.plugin.ts`, shell and Python file.
+await build({
+  ...common,
+  entryPoints: sources.filter((file) => file.endsWith('.plugin.ts')).map((file) => join('src', file)),
+  outbase: 'src',
+  outdir: 'dist/assets',
+});
+for (const file of sources.filter((name) => /\.(sh|py)$/.test(name)))
+  cpSync(join('src', file), join('dist/assets', file));
+
+// `npm run typecheck` judges the types; here they are only written out.
+const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly'];
+execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
+
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+);
+const notices = [...bundled].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(folder, file), 'utf8'))].join(
+    '\n\n',
+  );
+});
+// Written last: its time marks a finished build.
+writeFileSync('dist/NOTICES.txt', notices.join('\n\n----\n\n'));

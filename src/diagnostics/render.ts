@@ -1,0 +1,35 @@
+import type { Diagnostic, Path } from './diagnostic.ts';
+
+/** A diagnostic as `--json` prints it. */
+export interface DiagnosticJson {
+  readonly severity: Diagnostic['severity'];
+  readonly code: string;
+  readonly file: string | null;
+  readonly path: string;
+  readonly line: number | null;
+  readonly column: number | null;
+  readonly message: string;
+}
+
+/** For example `spec.events.tool.before.steps[0].id`. */
+export function formatPath(path: Path): string {
+  return path.map((part, at) => (typeof part === 'number' ? `[${part}]` : at ? `.${part}` : part)).join('');
+}
+
+export function toJson({ severity, code, file, path, range, message, remedy }: Diagnostic): DiagnosticJson {
+  return {
+    severity,
+    code,
+    file: file ?? null,
+    path: formatPath(path ?? []),
+    line: range?.start.line ?? null,
+    column: range?.start.column ?? null,
+    message: remedy ? `${message} ${remedy}` : message,
+  };
+}
+
+export function toText(diagnostic: Diagnostic): string {
+  const { severity, file, path, line, column, message } = toJson(diagnostic);
+  const place = [file, line, column].filter(Boolean).join(':');
+  return [place, severity, path, message].filter(Boolean).join(': ');
+}
