@@ -17,6 +17,7 @@ const { metafile } = await build({
     reins: 'src/cli/main.ts',
     index: 'src/index.ts',
     provider: 'src/providers/kit.ts',
+    worker: 'src/providers/inprocess/worker.ts',
   },
   outdir: 'dist/lib',
   splitting: true,

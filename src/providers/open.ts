@@ -1,0 +1,9 @@
+import type { Scene } from '../engine/call.ts';
+import { builtinName, type ProviderSpec } from '../engine/plan.ts';
+import type { Provider } from '../engine/provider.ts';
+import { BuiltinProvider } from './inprocess/provider.ts';
+
+/** Binds one provider of a Plan to a launch. It starts nothing. `revision` is the Plan's. */
+export function openProvider(spec: ProviderSpec, scene: Scene, _revision: string): Provider {
+  return new BuiltinProvider(builtinName(spec.argv) ?? '', spec, scene);
+}
