@@ -65,7 +65,7 @@ function* translate(issues: readonly $ZodIssue[], base: Path, context: Context):
       yield* translate(intended, fullPath, context);
     } else if (issue.code === 'invalid_key') {
       yield error('invalid_name', issue.issues[0]?.message ?? issue.message, { path });
-    } else if (found === undefined && issue.code !== 'custom') {
+    } else if (found === undefined && !(issue.code === 'custom' && issue.params?.code)) {
       yield error('missing_field', `This field is required. ${issue.message}`, { path });
     } else {
       const code = (issue.code === 'custom' ? issue.params?.code : CODES[issue.code]) ?? 'invalid_value';
