@@ -40,6 +40,10 @@ await build({
 for (const file of sources.filter((name) => /\.(sh|py)$/.test(name)))
   cpSync(join('src', file), join('dist/assets', file));
 
+const { outputFiles } = await build({ ...common, entryPoints: ['src/config/aw/json-schema.ts'], write: false });
+const { awJsonSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+writeFileSync('dist/aw.schema.json', `${JSON.stringify(awJsonSchema(), null, 2)}\n`);
+
 // `npm run typecheck` judges the types; here they are only written out.
 const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly'];
 execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });

@@ -1,10 +1,46 @@
+import { styleText } from 'node:util';
 import { type Diagnostic, hasErrors } from '../diagnostics/diagnostic.ts';
-import { toJson, toText } from '../diagnostics/render.ts';
+import { maskedExcerpt } from '../diagnostics/excerpt.ts';
+import { LINE_BREAK } from '../diagnostics/position.ts';
+import { toJson, visible } from '../diagnostics/render.ts';
+
+export interface ReportOptions {
+  readonly json?: boolean;
+  /** By file. A diagnostic in one of these is shown with the masked outline of its line. */
+  readonly sources?: ReadonlyMap<string, Uint8Array>;
+}
 
 /** Prints diagnostics, as the JSON report on stdout or as text on stderr, and gives the exit status. */
-export function report(diagnostics: readonly Diagnostic[], options: { readonly json?: boolean }): number {
+export function report(diagnostics: readonly Diagnostic[], { json, sources }: ReportOptions): number {
   const ok = !hasErrors(diagnostics);
-  if (options.json) console.log(JSON.stringify({ ok, diagnostics: diagnostics.map(toJson) }));
-  else for (const diagnostic of diagnostics) console.error(toText(diagnostic));
+  if (json) {
+    console.log(JSON.stringify({ ok, diagnostics: diagnostics.map(toJson) }));
+  } else {
+    const lines = new Map<string | undefined, string[]>();
+    for (const diagnostic of diagnostics) {
+      const { file = '', range } = diagnostic;
+      const source = sources?.get(file);
+      if (source && !lines.has(file)) lines.set(file, new TextDecoder().decode(source).split(LINE_BREAK));
+      console.error(render(diagnostic, range && lines.get(file)?.[range.start.line - 1]));
+    }
+  }
   return ok ? 0 : 1;
+}
+
+/** Styles text for stderr, if that is a terminal and NO_COLOR and TERM allow. */
+export function paint(style: 'red' | 'green' | 'yellow' | 'bold' | 'dim', text: string): string {
+  return process.stderr.isTTY && process.stderr.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+function render(diagnostic: Diagnostic, sourceLine: string | undefined): string {
+  const { severity, file, path, line, column, message } = toJson(diagnostic);
+  const colour = severity === 'error' ? 'red' : 'yellow';
+  const place = visible([file, line, column].filter(Boolean).join(':'));
+  const wording = message.split('\n').map(visible).join('\n');
+  const parts = [place && paint('bold', place), paint(colour, severity), visible(path), wording];
+  const heading = parts.filter(Boolean).join(': ');
+  if (!sourceLine?.trim() || !diagnostic.range) return heading;
+  const { text, pointer } = maskedExcerpt(sourceLine, diagnostic.range, diagnostic.path ?? []);
+  const gutter = (label: unknown) => paint('dim', `${String(label).padStart(7)} |`);
+  return `${heading}\n${gutter(line)} ${visible(text)}\n${gutter('')} ${paint(colour, pointer)}`;
 }

@@ -33,3 +33,10 @@ export function toText(diagnostic: Diagnostic): string {
   const place = [file, line, column].filter(Boolean).join(':');
   return [place, severity, path, message].filter(Boolean).join(': ');
 }
+
+/** Spells out each character that could move the cursor, reorder a line or hide text on a terminal. */
+export function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (character) =>
+    character === '\t' ? '\\t' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

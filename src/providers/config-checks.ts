@@ -1,0 +1,17 @@
+// Apart from builtins.ts, so that `validate` loads the built-ins' schemas and none of their rules.
+import { type Diagnostic, error } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import type { ProviderConfig } from '../engine/plan.ts';
+import { checkRedactConfig } from './redact/config.ts';
+
+const CONFIG_CHECKS = new Map<string, (config: ProviderConfig) => readonly Diagnostic[]>([
+  ['redact', checkRedactConfig],
+]);
+
+/** The static check of a built-in's config. Paths start inside `config`. */
+export function checkBuiltin(name: string, config: ProviderConfig): readonly Diagnostic[] {
+  const check = CONFIG_CHECKS.get(name);
+  if (check) return check(config);
+  const names = [...CONFIG_CHECKS.keys()];
+  return [error('unknown_builtin', `The built-in providers are: ${names.join(', ')}.${didYouMean(name, names)}`)];
+}
