@@ -4,6 +4,7 @@ import type { Call, Scene } from '../../engine/call.ts';
 import type { ProviderConfig } from '../../engine/plan.ts';
 import type { Effect } from '../../engine/provider.ts';
 import { packageFile } from '../../process/installation.ts';
+import { startTimer } from '../../process/timer.ts';
 import { deadlineExceeded } from '../failures.ts';
 
 export interface Job {
@@ -28,7 +29,7 @@ let turnsTaken = 0;
 /** Runs a job on a thread that is ended if it has not answered in `limitMs`, waiting time included. */
 export async function runInWorker(job: Job, limitMs: number): Promise<readonly Effect[]> {
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), Math.min(limitMs, 2 ** 31 - 1));
+  const timer = startTimer(limitMs, () => deadline.abort());
   try {
     await takeTurn(deadline.signal);
     return await ask(job, deadline.signal).finally(passTurn);
