@@ -82,7 +82,10 @@ function openPipes(folder: string): StandardPipes | undefined {
     opened.push(end);
     return end;
   };
-  const pipe = (number: number) => ({ read: open(number, constants.O_RDONLY), write: open(number, constants.O_WRONLY) });
+  const pipe = (number: number) => ({
+    read: open(number, constants.O_RDONLY),
+    write: open(number, constants.O_WRONLY),
+  });
   try {
     return statSync(`${folder}/3`).isFIFO() ? [pipe(3), pipe(4), pipe(5)] : undefined;
   } catch {

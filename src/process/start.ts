@@ -21,7 +21,8 @@ export interface Started {
 /** Starts a command as the leader of a watched process group, on `pipes` if there are any, which it takes over. */
 export function startInGroup({ argv, cwd, env }: Command, pipes: StandardPipes | undefined): Started {
   const [program, ...args] = argv;
-  const start = (stdio: 'pipe' | number[]) => watchGroup(() => spawn(program, args, { cwd, env, stdio, detached: true }));
+  const start = (stdio: 'pipe' | number[]) =>
+    watchGroup(() => spawn(program, args, { cwd, env, stdio, detached: true }));
   if (!pipes) {
     const child = start('pipe');
     if (child.pid === undefined) return { child };

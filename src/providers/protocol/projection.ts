@@ -40,7 +40,8 @@ function textsOf({ value, textPaths, rendered }: ToolResult) {
     const text = valueAt(value, path);
     return typeof text === 'string' ? [{ path, text }] : [];
   });
-  if (found.length === 0) return rendered === undefined ? undefined : { text: rendered, replace: (text: string) => text };
+  if (found.length === 0)
+    return rendered === undefined ? undefined : { text: rendered, replace: (text: string) => text };
 
   const originals = found.map(({ text }) => text).filter((text) => text !== '');
   const joined = originals.join('\n');

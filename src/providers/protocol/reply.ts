@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { formatPath } from '../../diagnostics/render.ts';
 import type { Path } from '../../diagnostics/diagnostic.ts';
+import { formatPath } from '../../diagnostics/render.ts';
 import { asObject, isObject, type JsonObject } from '../../engine/json.ts';
 import { ProviderFailure } from '../../engine/provider.ts';
 import { EFFECT_NAMES, EVENT_NAMES } from '../../engine/vocabulary.ts';
