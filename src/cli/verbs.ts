@@ -9,4 +9,11 @@ export function declareVerbs(program: Command): void {
     .argument('<file...>')
     .option('--json', 'print the report as JSON')
     .action(lazily(async () => (await import('./verbs/validate.ts')).validate));
+
+  program
+    .command('trust')
+    .description('Approve the policy that applies here, and the project scripts it names.')
+    .argument('[file]', 'approve this file instead')
+    .option('--json', 'print the report as JSON')
+    .action(lazily(async () => (await import('./verbs/trust.ts')).trust));
 }

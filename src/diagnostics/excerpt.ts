@@ -11,8 +11,8 @@ export interface Excerpt {
 
 /**
  * The outline of a fault's source line. It does not rely on the line being parsed rightly: all that it keeps is the
- * indentation and the key before the fault, if the diagnostic's path names that key anyway. The rest is masked, at a
- * fixed length.
+ * indentation and the key at or before the fault, if the diagnostic's path names that key anyway. The rest is masked
+ * at a fixed length, or left out.
  */
 export function maskedExcerpt(line: string, { start, end }: Range, path: Path): Excerpt {
   const from = start.column - 1;
@@ -21,11 +21,11 @@ export function maskedExcerpt(line: string, { start, end }: Range, path: Path): 
   const before = outlineBefore(line.slice(0, from), keys);
   const fault = line.slice(from, to);
   const rest = line.slice(to);
-  const isKey = /^\s*[:=]/.test(rest);
-  const shown = isKey && spellings(keys.at(-1)).includes(fault) ? fault : mask(fault);
-  const after = isKey && fault ? `${rest.trimStart()[0]} ${mask(rest.trimStart().slice(1))}` : mask(rest);
+  const separator = fault && /^\s*([:=])/.exec(rest)?.[1];
+  const shown = separator && keys.flatMap(spellings).includes(fault) ? fault : mask(fault || rest);
+  const after = separator ? `${separator} ${mask(rest.trimStart().slice(1))}` : '';
   return {
-    text: `${before}${shown}${shown && !isKey && after ? ' ' : ''}${after}`.trimEnd(),
+    text: `${before}${shown}${after}`.trimEnd(),
     pointer: ' '.repeat(before.length) + '^'.repeat(Math.max(1, shown.length)),
   };
 }

@@ -1,4 +1,5 @@
 // Apart from builtins.ts, so that `validate` loads the built-ins' schemas and none of their rules.
+import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { ProviderConfig } from '../engine/plan.ts';
@@ -14,4 +15,13 @@ export function checkBuiltin(name: string, config: ProviderConfig): readonly Dia
   if (check) return check(config);
   const names = [...CONFIG_CHECKS.keys()];
   return [error('unknown_builtin', `The built-in providers are: ${names.join(', ')}.${didYouMean(name, names)}`)];
+}
+
+/** Whether the one change between two valid configs is that blocking rules were added at the end of the guard's. */
+export function tightensBuiltin(name: string, before: ProviderConfig, after: ProviderConfig): boolean {
+  const { rules: oldRules = [], ...oldRest } = before;
+  const { rules = [], ...rest } = after;
+  if (name !== 'guard' || !Array.isArray(oldRules) || !Array.isArray(rules)) return false;
+  const kept = rules.slice(0, oldRules.length);
+  return rules.length > oldRules.length && isDeepStrictEqual([rest, kept], [oldRest, oldRules]);
 }
