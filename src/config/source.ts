@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
 import { positionsIn } from '../diagnostics/position.ts';
@@ -56,5 +55,6 @@ export function decodeSource(bytes: Uint8Array): string | Diagnostic {
 
 /** In lowercase hex. */
 export function sha256(content: Uint8Array | string): string {
-  return createHash('sha256').update(content).digest('hex');
+  // Loaded on use: it costs 2 ms, and `validate` needs no digest.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('hex');
 }

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { error } from '../../src/diagnostics/diagnostic.ts';
 import { toJson } from '../../src/diagnostics/render.ts';
 import { MOST_FAULTS } from '../../src/diagnostics/schema.ts';
+import { packageFile } from '../../src/process/installation.ts';
 import { changed, faultsIn, load, VALID, withConfig } from './documents.ts';
 
 const STEP = 'spec.events.tool.before.steps[0]';
@@ -128,4 +130,9 @@ test('a flood of faults is cut short, and says so', () => {
   const faults = faultsIn(withConfig(`{a: [${'.nan,'.repeat(5000)}]}`));
   expect(faults).toHaveLength(MOST_FAULTS + 1);
   expect(faults.at(-1)).toBe('too_many_faults');
+});
+
+test("the manual's example is valid", () => {
+  const [, example = ''] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/configuration.md'), 'utf8')) ?? [];
+  expect(faultsIn(example)).toEqual([]);
 });

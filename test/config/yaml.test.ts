@@ -46,6 +46,19 @@ test.each([
   expect(codesOf(text)).toEqual([code]);
 });
 
+test.each([
+  ['```yaml\na: 1\n```\n', 'code fence', 1],
+  ['a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n', 'merge conflict', 2],
+  ['{\n  // note\n  "a": 1\n}', 'start with #', 2],
+  ['a:\u00a01\nb: 2\n', 'no-break', 1],
+  ['a:\n  b: 1\n\tc: 2\n', 'tab', 3],
+  ['a: "C:\\Users"\n', 'backslash', 1],
+])('the syntax fault in %j names its cause', (text, cause, line) => {
+  expect(read(text).diagnostics).toMatchObject([
+    { message: expect.stringContaining(cause), range: { start: { line } } },
+  ]);
+});
+
 test('a wrong encoding is named as the cause', () => {
   const utf16 = Buffer.from(VALID, 'utf16le');
   for (const bytes of [utf16, Buffer.from(utf16).swap16(), Buffer.from(`\uFEFF${VALID}`, 'utf16le')]) {

@@ -18,9 +18,11 @@ const FORMATS: readonly Format[] = [
   {
     claims: () => true,
     async check(bytes, file) {
-      const { loadPlan } = await import('../../config/aw/load.ts');
-      const { checkBuiltin } = await import('../../providers/config-checks.ts');
-      return loadPlan(bytes, { file, checkBuiltin }).diagnostics;
+      const [{ checkDocument }, { checkBuiltin }] = await Promise.all([
+        import('../../config/aw/load.ts'),
+        import('../../providers/config-checks.ts'),
+      ]);
+      return checkDocument(bytes, { file, checkBuiltin }).diagnostics;
     },
   },
 ];

@@ -25,15 +25,21 @@ export interface LoadedPlan {
 }
 
 /** Checks an AW document against every static rule. Reads no file and starts nothing. */
-export function loadPlan(bytes: Uint8Array, { file, checkBuiltin }: LoadOptions = {}): LoadedPlan {
+export function loadPlan(bytes: Uint8Array, options: LoadOptions = {}): LoadedPlan {
+  const { value, ...checked } = checkDocument(bytes, options);
+  if (hasErrors(checked.diagnostics)) return checked;
+  return { plan: toPlan(awSchema.parse(value, { jitless: true }), sha256(bytes)), ...checked };
+}
+
+/** The checks of `loadPlan`, without the cost of a Plan. */
+export function checkDocument(bytes: Uint8Array, { file, checkBuiltin }: LoadOptions) {
   const { value, diagnostics: textFaults, locate } = readYaml(bytes, file);
   const found = value === undefined ? [] : [...checkSchema(awSchema, value), ...checkRelations(value, checkBuiltin)];
   const all = [...textFaults, ...withoutEchoes(found.slice(0, 2 * MOST_FAULTS).map(locate), textFaults)];
   const listed = all.filter(({ code }) => code !== 'too_many_faults').slice(0, MOST_FAULTS);
   const diagnostics = listed.toSorted(byPosition);
   if (listed.length < all.length) diagnostics.push(locate(tooManyFaults()));
-  if (hasErrors(diagnostics)) return { diagnostics, locate };
-  return { plan: toPlan(awSchema.parse(value, { jitless: true }), sha256(bytes)), diagnostics, locate };
+  return { value, diagnostics, locate };
 }
 
 /** Leaves out repeats, and what only follows from a value or a merge that the reader refused. */

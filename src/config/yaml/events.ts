@@ -27,7 +27,7 @@ export function parseToEvents(input: string): Parsed {
       if (!(failure instanceof YAMLException)) throw failure;
       const { position = 0, column = 0 } = failure.mark ?? {};
       const atBracket = failure.reason === 'deficient indentation' && /[\]}]/.test(text.charAt(position));
-      if (!atBracket || read > MOST_REREAD) return { text, fault: explain(failure.reason, position) };
+      if (!atBracket || read > MOST_REREAD) return { text, fault: explain(failure.reason, text, position) };
       text = `${text.slice(0, position - column)} ${text.slice(position - column)}`;
     }
   }
@@ -49,8 +49,26 @@ const EXPLANATIONS: readonly (readonly [RegExp, string])[] = [
   [/^end of the stream/, 'This does not belong to what stands above it. Check the indentation, brackets and colons.'],
 ];
 
-function explain(reason: string, offset: number): SyntaxFault {
+/** What gets pasted or left in a file. The parser stumbles on it or soon after, and for a reason that misleads. */
+const STRAY_TEXTS: readonly (readonly [RegExp, string])[] = [
+  [/^(<{7}|={7}|>{7})/m, 'It holds the marks of a merge conflict.'],
+  [/^```/m, 'It holds a Markdown code fence.'],
+  [/(?<=^[ \t]{0,80})\/[/*]/m, 'A comment must start with #.'],
+  [/(?<=^|[:-]|^ {1,80})[\u00a0\u3000]/m, 'A no-break or wide space stands where a plain space is needed.'],
+];
+const STRAY_REACH = 200;
+
+function explain(reason: string, text: string, offset: number): SyntaxFault {
   if (reason.startsWith('nesting exceeded')) return { code: 'too_deep', message: TOO_DEEP, offset };
-  const explanation = EXPLANATIONS.find(([pattern]) => pattern.test(reason))?.[1];
-  return { code: 'syntax', message: `This is not valid YAML or JSON.${explanation ? ` ${explanation}` : ''}`, offset };
+  const fault = (cause: string, at: number) => ({
+    code: 'syntax',
+    message: `This is not valid YAML or JSON. ${cause}`.trim(),
+    offset: at,
+  });
+  const from = offset < STRAY_REACH ? 0 : text.lastIndexOf('\n', offset - STRAY_REACH) + 1;
+  for (const [pattern, cause] of STRAY_TEXTS) {
+    const index = text.slice(from, offset + 8).search(pattern);
+    if (index >= 0) return fault(cause, from + index);
+  }
+  return fault(EXPLANATIONS.find(([pattern]) => pattern.test(reason))?.[1] ?? '', offset);
 }

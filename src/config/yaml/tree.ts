@@ -133,6 +133,10 @@ class TreeBuilder {
     const tag = this.#tagOf(event) ?? (event.style === SCALAR_STYLE.PLAIN ? undefined : '!');
     const resolved = resolveScalar(getScalarValue(this.#text, event), tag === '!' ? `${CORE}str` : tag);
     if ('code' in resolved) this.#report(resolved, { start, end });
+    if (!tag && !event.fast && /^\/[/*]/.test(this.#text.slice(start, start + 2))) {
+      // YAML would join such a comment and the next line into one key or value.
+      this.#report({ code: 'syntax', message: 'A comment must start with #.' }, { start, end });
+    }
     const value = 'value' in resolved ? resolved.value : null;
     this.#size += typeof value === 'string' ? Buffer.byteLength(JSON.stringify(value)) : String(value).length;
     return { value, height: 0, start, end };
