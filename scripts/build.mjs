@@ -26,8 +26,9 @@ const { metafile } = await build({
   minifyWhitespace: true,
   mainFields: ['module', 'main'],
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  // Bundled CommonJS libraries call require() for Node's own modules.
-  banner: { js: "import{createRequire as __req}from'node:module';const require=__req(import.meta.url);" },
+  // Bundled CommonJS libraries call require() for Node's own modules. Every chunk gets this line, so it does no work
+  // until it is called.
+  banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
 });
 
 // What runs inside a host stands alone: dist/assets mirrors src for each `*.plugin.ts`, shell and Python file.

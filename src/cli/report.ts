@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { type Diagnostic, hasErrors } from '../diagnostics/diagnostic.ts';
 import { maskedExcerpt } from '../diagnostics/excerpt.ts';
 import { LINE_BREAK } from '../diagnostics/position.ts';
-import { toJson, visible } from '../diagnostics/render.ts';
+import { toJson, toText, visible } from '../diagnostics/render.ts';
 
 export interface ReportOptions {
   readonly json?: boolean;
@@ -33,14 +33,11 @@ export function paint(style: 'red' | 'green' | 'yellow' | 'bold' | 'dim', text: 
 }
 
 function render(diagnostic: Diagnostic, sourceLine: string | undefined): string {
-  const { severity, file, path, line, column, message } = toJson(diagnostic);
+  const { severity, range, path = [] } = diagnostic;
   const colour = severity === 'error' ? 'red' : 'yellow';
-  const place = visible([file, line, column].filter(Boolean).join(':'));
-  const wording = message.split('\n').map(visible).join('\n');
-  const parts = [place && paint('bold', place), paint(colour, severity), visible(path), wording];
-  const heading = parts.filter(Boolean).join(': ');
-  if (!sourceLine?.trim() || !diagnostic.range) return heading;
-  const { text, pointer } = maskedExcerpt(sourceLine, diagnostic.range, diagnostic.path ?? []);
+  const heading = toText(diagnostic, (word) => paint(colour, word));
+  if (!sourceLine?.trim() || !range) return heading;
+  const { text, pointer } = maskedExcerpt(sourceLine, range, path);
   const gutter = (label: unknown) => paint('dim', `${String(label).padStart(7)} |`);
-  return `${heading}\n${gutter(line)} ${visible(text)}\n${gutter('')} ${paint(colour, pointer)}`;
+  return `${heading}\n${gutter(range.start.line)} ${visible(text)}\n${gutter('')} ${paint(colour, pointer)}`;
 }

@@ -28,10 +28,12 @@ export function toJson({ severity, code, file, path, range, message, remedy }: D
   };
 }
 
-export function toText(diagnostic: Diagnostic): string {
+/** `showSeverity` may add colour. */
+export function toText(diagnostic: Diagnostic, showSeverity = (severity: string) => severity): string {
   const { severity, file, path, line, column, message } = toJson(diagnostic);
   const place = [file, line, column].filter(Boolean).join(':');
-  return [place, severity, path, message].filter(Boolean).join(': ');
+  const wording = message.split('\n').map(visible).join('\n');
+  return [visible(place), showSeverity(severity), visible(path), wording].filter(Boolean).join(': ');
 }
 
 /** Spells out each character that could move the cursor, reorder a line or hide text on a terminal. */

@@ -50,6 +50,11 @@ describe('scripts', () => {
     });
   });
 
+  test("a file that shares a built-in's name is no script", () => {
+    const { choose } = trusted(changed({ 'python3, gate.py': 'reins, provider, redact' }), { 'app/redact': '' });
+    expect(choose().scripts).toEqual([]);
+  });
+
   test('one that appears, vanishes or would be found from another directory needs approval', () => {
     const { at, write, isTrusted } = trusted(changed({ '[openclaw]': '[./start.sh]' }));
     write({ 'app/src/gate.py': 'other' });

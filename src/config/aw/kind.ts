@@ -21,7 +21,10 @@ export function awKind(builtins?: BuiltinConfigs): FileKind<Plan> {
       const { plan, diagnostics } = loadPlan(bytes, { file, checkBuiltin: builtins?.checkBuiltin });
       return { document: plan, diagnostics };
     },
-    commands: (plan) => [...plan.agents.values(), ...plan.providers.values()].map(({ argv }) => argv),
+    commands: (plan) =>
+      [...plan.agents.values(), ...plan.providers.values()]
+        .map(({ argv }) => argv)
+        .filter((argv) => !builtinName(argv)),
     compare(before, after) {
       const meaning = (providers: Plan['providers']) => ({ ...after, revision: before.revision, providers });
       if (isDeepStrictEqual(before, meaning(after.providers))) return 'same';
