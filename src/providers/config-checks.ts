@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { ProviderConfig } from '../engine/plan.ts';
+import { checkGuardConfig } from './guard/config.ts';
 import { checkRedactConfig } from './redact/config.ts';
 
 const CONFIG_CHECKS = new Map<string, (config: ProviderConfig) => readonly Diagnostic[]>([
+  ['guard', checkGuardConfig],
   ['redact', checkRedactConfig],
 ]);
 

@@ -1,0 +1,170 @@
+// What the functions of the standard libraries do to files, processes and databases, by the function's last name.
+import type { Access } from '../facts/facts.ts';
+import { expandHome, parentOf } from '../facts/paths.ts';
+import { asGlob, DEEP, DOWNLOADED, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import type { Run } from '../programs/program.ts';
+import { variableValues } from '../shell/parameters.ts';
+
+export type Runner = Pick<Run, 'shell' | 'exec' | 'script'>;
+
+export interface Value {
+  /** As a string or a path. */
+  readonly text: string;
+  /** For a name that the code never set, such as a module: that name. */
+  readonly name?: string;
+  /** For a list. */
+  readonly items?: readonly string[];
+}
+
+export interface FunctionCall {
+  /** What stands before the dot. */
+  readonly receiver: Value | undefined;
+  readonly args: readonly Value[];
+  /** Keyword arguments, and the fields of an options object. */
+  readonly named: ReadonlyMap<string, Value>;
+  readonly runner: Runner;
+}
+
+/** Returns the call's value, if anything is known of it. */
+type Behaviour = (call: FunctionCall) => string | undefined;
+
+const first = ({ args }: FunctionCall) => args[0]?.text ?? UNKNOWN;
+
+/** The path that a call is about: `Path(p).unlink()` has it before the dot, and `os.unlink(p)` after. */
+function subject(call: FunctionCall): string {
+  return call.receiver && call.receiver.name === undefined && call.receiver.text !== UNKNOWN
+    ? call.receiver.text
+    : first(call);
+}
+
+function touches(access: Access, recursive = false, path = first): Behaviour {
+  return (call) => {
+    for (const each of call.args[0]?.items ?? [path(call)]) {
+      call.runner.shell.touch(access, each, { recursive: recursive || call.named.get('recursive')?.name === 'true' });
+    }
+    return undefined;
+  };
+}
+
+/** For a name so common that it only counts on these modules. The empty name is a call with no dot. */
+function onModules(modules: RegExp, behaviour: Behaviour): Behaviour {
+  return (call) => (modules.test(call.receiver ? (call.receiver.name ?? '?') : '') ? behaviour(call) : undefined);
+}
+
+function joined({ receiver, args }: FunctionCall): string | undefined {
+  if (args[0]?.items) return args[0].items.join(receiver?.text);
+  if (receiver?.items) return receiver.items.join(args[0]?.text ?? ',');
+  return args.map(({ text }) => text).join('/');
+}
+
+/** Like `joined`, but an absolute part starts the path again. */
+function resolved({ receiver, args }: FunctionCall): string {
+  const parts = [...(receiver && receiver.name === undefined ? [receiver] : []), ...args].map(({ text }) => text);
+  return (
+    parts
+      .slice(
+        Math.max(
+          0,
+          parts.findLastIndex((part) => part[0] === '/'),
+        ),
+      )
+      .join('/') || '.'
+  );
+}
+
+function open(call: FunctionCall): string | undefined {
+  const path = subject(call);
+  const mode = (call.named.get('mode') ?? call.args[path === first(call) ? 1 : 0])?.text ?? 'r';
+  call.runner.shell.touch(mode[0] === 'w' ? 'write' : /^[ax]/.test(mode) ? 'append' : 'read', path);
+  return undefined;
+}
+
+function spawn({ args, named, runner }: FunctionCall): string | undefined {
+  const [command, rest] = args;
+  if (!command) return undefined;
+  const shell = runner.shell.fork(true);
+  shell.cwd = shell.resolve(named.get('cwd')?.text ?? '.');
+  const argv = command.items ?? (rest?.items && [command.text, ...rest.items]);
+  if (argv) return runner.exec(argv, shell, named.get('input')?.text ?? '');
+  const separate = args.length > 1 && args.every(({ text }) => text !== UNKNOWN);
+  return separate
+    ? runner.exec(
+        args.map(({ text }) => text),
+        shell,
+        '',
+      )
+    : runner.script(command.text, shell, '');
+}
+
+function copies(program: string): Behaviour {
+  return ({ args: [source, target], runner }) =>
+    source && target && runner.exec([program, '--', source.text, target.text]);
+}
+
+function query(call: FunctionCall): undefined {
+  if (call.receiver?.text !== ':memory:') call.runner.shell.query('sql', first(call), call.receiver?.text ?? UNKNOWN);
+}
+
+const PROCESS_MODULES = /^(?:|os|subprocess|sp|child_process|childProcess|cp|pty|Kernel|Bun|IO|shell)$/;
+const FILE_MODULES = /^(?:|os|shutil|fs|fse|fsp|promises|fs-extra|File|FileUtils|IO|Deno|Bun)$/;
+const spawns = onModules(PROCESS_MODULES, spawn);
+
+const TABLE: Readonly<Record<string, Behaviour>> = {
+  'rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree rimraf rimrafSync': touches(
+    'delete',
+    true,
+  ),
+  'removeSync emptyDirSync emptyDir': touches('delete', true),
+  'rm rmSync rmdir rmdirSync': touches('delete'),
+  'unlink unlinkSync': touches('delete', false, subject),
+  remove: onModules(FILE_MODULES, touches('delete')),
+  'readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents readfile': touches('read'),
+  'read_text read_bytes': touches('read', false, subject),
+  'read readlines file': (call) => onModules(/^(?:File|IO|Bun)$/, touches('read'))(call) ?? call.receiver?.text,
+  'writeFile writeFileSync createWriteStream writeTextFile file_put_contents truncateSync': touches('write'),
+  'write_text write_bytes': touches('write', false, subject),
+  write: onModules(/^(?:File|IO|Bun)$/, touches('write')),
+  'appendFile appendFileSync': touches('append'),
+  'open openSync fopen': open,
+  'copy copy2 copyfile copyFile copyFileSync cpSync cp': onModules(FILE_MODULES, copies('cp')),
+  'move rename renameSync mv': onModules(FILE_MODULES, copies('mv')),
+  'system popen run call check_call check_output Popen getoutput getstatusoutput spawn shell_exec passthru': spawns,
+  'execSync execFile execFileSync spawnSync execa execaSync': spawn,
+  'exec eval'(call) {
+    if (first(call).startsWith(DOWNLOADED)) call.runner.shell.runDownload();
+    return call.receiver && !PROCESS_MODULES.test(call.receiver.name ?? '?') ? query(call) : spawn(call);
+  },
+  'execute executescript query $executeRawUnsafe': query,
+  'connect Database DatabaseSync': (call) => (/^[^@=]*$/.test(first(call)) ? first(call) : undefined),
+  'cursor decode strip trim toString as_posix text': ({ receiver }) => receiver?.text,
+  'urlopen fetch': () => DOWNLOADED,
+  'get getenv'({ receiver, args: [name, fallback], runner }) {
+    if (/^(?:requests|httpx)$/.test(receiver?.name ?? '')) return DOWNLOADED;
+    if (!name || !/^(?:os|environ|env|ENV)$/.test(receiver?.name ?? 'os')) return undefined;
+    return runner.shell.variables.get(name.text)?.[0] ?? fallback?.text ?? variableValues(name.text, runner.shell)[0];
+  },
+  chdir(call) {
+    call.runner.shell.cwd = call.runner.shell.resolve(first(call));
+    return undefined;
+  },
+  join: joined,
+  'Path PurePath PosixPath Pathname joinpath resolve absolute abspath realpath normpath normalize str String': resolved,
+  'expanduser expand_path': (call) => expandHome(subject(call), call.runner.shell.home),
+  expandvars: (call) =>
+    first(call).replace(/\$\{?(\w+)\}?/g, (_, name) => variableValues(name, call.runner.shell)[0] ?? ''),
+  'home homedir': ({ runner }) => runner.shell.home,
+  'cwd getcwd pwd': ({ runner }) => runner.shell.cwd,
+  dirname: (call) => parentOf(call.runner.shell.resolve(first(call))),
+  'tmpdir gettempdir': () => '/tmp',
+  'mkdtemp mkdtempSync mktmpdir tempdir TemporaryDirectory': ({ args }) => `${args[0]?.text ?? '/tmp/'}${SOME}`,
+  'glob iglob globSync': (call) =>
+    subject(call) === first(call) ? asGlob(first(call)) : `${subject(call)}/${asGlob(first(call))}`,
+  rglob: (call) => `${subject(call)}/${DEEP}/${asGlob(first(call))}`,
+  iterdir: (call) => `${subject(call)}/${STAR}`,
+  'listdir readdirSync': () => STAR,
+  'list sorted': first,
+};
+
+export const BEHAVIOURS: ReadonlyMap<string, Behaviour> = new Map(
+  Object.entries(TABLE).flatMap(([list, behaviour]) => list.split(' ').map((name) => [name, behaviour] as const)),
+);

@@ -1,0 +1,85 @@
+// The little that the guard asks of the file system. Whatever is missing or unreadable simply tells it nothing.
+import { existsSync, lstatSync, opendirSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { baseName, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
+import { DEEP, hasGlob } from './text.ts';
+
+const MOST_ENTRIES = 1000;
+const MOST_MATCHES = 100;
+const MOST_LINKS = 8;
+
+function attempt<T>(ask: () => T): T | undefined {
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Of a link itself, not of what it points to. */
+export function statusOf(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Follows the links in as much of the path as exists. A link at its very end is followed only if `followLast`. */
+export function realPath(path: string, followLast = true, links = 0): string {
+  const link = statusOf(path)?.isSymbolicLink() === true;
+  if (link && followLast && links < MOST_LINKS) {
+    // The link may dangle, and a write through it still lands at its target.
+    return realPath(resolvePath(realPath(parentOf(path)), attempt(() => readlinkSync(path)) ?? ''), true, links + 1);
+  }
+  let known = link ? parentOf(path) : path;
+  while (known.length > 1 && !existsSync(known)) known = parentOf(known);
+  const real = attempt(() => realpathSync.native(known)) ?? known;
+  return real === known ? path : resolvePath(real, `./${path.slice(known.length)}`);
+}
+
+function entriesOf(folder: string, most: number): string[] {
+  const entries: string[] = [];
+  const listing = existsSync(folder) ? attempt(() => opendirSync(folder)) : undefined;
+  while (listing && entries.length < most) {
+    const entry = attempt(() => listing.readSync());
+    if (!entry) break;
+    entries.push(entry.name);
+  }
+  listing?.closeSync();
+  return entries;
+}
+
+/** Expands globs for one call, from a bounded number of folder entries. It never walks a whole tree. */
+export class GlobExpander {
+  #entriesLeft = MOST_ENTRIES;
+
+  expand(pattern: string): string[] {
+    if (pattern.includes(DEEP)) return [];
+    let found = [''];
+    for (const segment of segmentsOf(pattern)) {
+      found = found.flatMap((folder) => this.#children(folder, segment)).slice(0, MOST_MATCHES);
+    }
+    return found;
+  }
+
+  #children(folder: string, segment: string): string[] {
+    if (!hasGlob(segment)) return [`${folder}/${segment}`];
+    if (this.#entriesLeft <= 0) return [];
+    const entries = entriesOf(folder || '/', this.#entriesLeft);
+    this.#entriesLeft -= entries.length + 1;
+    return entries.filter((name) => matchesName(segment, name)).map((name) => `${folder}/${name}`);
+  }
+}
+
+/** The path in one of git's pointer files. */
+function pointedAt(file: string): string | undefined {
+  const status = statusOf(file);
+  const text = status?.isFile() && status.size < 4096 ? attempt(() => readFileSync(file, 'utf8')) : undefined;
+  return text && resolvePath(parentOf(file), text.replace(/^gitdir: /, '').trim());
+}
+
+/** The top folders of all the worktrees of the repository at `root`. */
+export function worktreesOf(root: string): string[] {
+  const own = pointedAt(`${root}/.git`) ?? `${root}/.git`;
+  const common = pointedAt(`${own}/commondir`) ?? own;
+  const linked = entriesOf(`${common}/worktrees`, MOST_MATCHES).map((name) =>
+    pointedAt(`${common}/worktrees/${name}/gitdir`),
+  );
+  return [common, ...linked].flatMap((git) => (git && baseName(git) === '.git' ? realPath(parentOf(git)) : []));
+}

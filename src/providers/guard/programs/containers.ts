@@ -1,0 +1,85 @@
+// Programs that run a command on another machine or in a container.
+import { CONTAINER_WORKDIR, REMOTE_HOME } from '../facts/facts.ts';
+import { resolvePath } from '../facts/paths.ts';
+import type { Host } from '../shell/shell.ts';
+import { leadingOptions, type Options, options } from './options.ts';
+import { each, type ProgramTable, type Run } from './program.ts';
+import { splitAssignment } from './shell-builtins.ts';
+
+const sshOptions = leadingOptions('-b -B -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w');
+
+function ssh({ args, shell, exec, script }: Run): string {
+  const [name = '', ...rest] = sshOptions(args).operands;
+  const command = sshOptions(rest).operands.join(' ');
+  const remote = shell.at({ name }, REMOTE_HOME);
+  return command === '' ? exec(['sh'], remote) : script(command, remote);
+}
+
+const dockerOptions = leadingOptions(
+  '-H --host -c --context --config -l --log-level -f --file -p --project-name --profile --env-file --project-directory -n',
+);
+const containerOptions = leadingOptions(`-e --env --env-file -u --user -w --workdir --index --detach-keys -v --volume
+  --mount --name --network --net -p --publish --entrypoint --platform -h --hostname -l --label -m --memory --cpus --gpus
+  --add-host --cap-add --cap-drop --device --link --pull --restart --security-opt --shm-size --tmpfs --volumes-from`);
+
+function mountsOf(given: Options, { shell }: Run): NonNullable<Host['mounts']> {
+  const field = (mount: string, key: RegExp) =>
+    mount
+      .split(',')
+      .map(splitAssignment)
+      .find((pair) => key.test(pair?.[0] ?? ''))?.[1];
+  const pairs = [
+    ...given.values('-v', '--volume').map((volume) => volume.split(':')),
+    ...given
+      .values('--mount')
+      .map((mount) => [field(mount, /^(?:source|src)$/), field(mount, /^(?:target|dst|destination)$/)]),
+  ];
+  return pairs.flatMap(([outside, inside]) =>
+    outside && inside && /^[./]/.test(outside)
+      ? { outside: shell.resolve(outside), inside: resolvePath('/', inside) }
+      : [],
+  );
+}
+
+function docker(run: Run): string | undefined {
+  let [verb, ...rest] = dockerOptions(run.args).operands;
+  if (verb === 'compose' || verb === 'container') [verb, ...rest] = dockerOptions(rest).operands;
+  if (verb === 'cp') return run.exec(['scp', ...rest]);
+  if (verb !== 'exec' && verb !== 'run') return undefined;
+  const given = containerOptions(rest);
+  const [name = '', ...argv] = given.operands;
+  const env = Object.fromEntries(given.values('-e', '--env').map((pair) => splitAssignment(pair) ?? [pair, '']));
+  const host = verb === 'run' ? { name, mounts: mountsOf(given, run) } : { name };
+  const inside = run.shell.at(host, resolvePath('/', given.value('-w', '--workdir') ?? CONTAINER_WORKDIR), env);
+  return run.exec([...given.values('--entrypoint'), ...argv.slice(argv[0] === '--' ? 1 : 0)], inside);
+}
+
+export const kubectlOptions = options(`-n --namespace --context --cluster --kubeconfig --user -s --server --token --as
+  -c --container -l --selector -f --filename -k -o --output --grace-period --timeout --request-timeout --field-selector
+  --image -v`);
+
+function kubectl({ args, shell, exec }: Run): string | undefined {
+  const { operands, separator = 2 } = kubectlOptions(args);
+  const [verb = '', name = ''] = operands;
+  if (verb === 'cp') return exec(['scp', ...operands.slice(1)]);
+  if (!['exec', 'rsh', 'run', 'debug'].includes(verb)) return undefined;
+  return exec(operands.slice(separator), shell.at(verb === 'run' ? { name, mounts: [] } : { name }, CONTAINER_WORKDIR));
+}
+
+const remoteOptions = options('-c -C --command -a --app --zone --project');
+
+/** `gcloud compute ssh`, `vagrant ssh`, `fly ssh console` and the like. */
+export function toolSsh({ name, args, shell, script }: Run): string | undefined {
+  const given = remoteOptions(args);
+  if (!given.operands.includes('ssh') && !given.operands.includes('exec')) return undefined;
+  const command =
+    given.value('-c', '-C', '--command') ?? given.operands.slice(given.separator ?? args.length).join(' ');
+  return script(command, shell.at({ name }, REMOTE_HOME));
+}
+
+export const CONTAINERS: ProgramTable = {
+  ...each('ssh autossh', ssh),
+  ...each('docker podman nerdctl docker-compose podman-compose', docker),
+  ...each('kubectl oc k', kubectl),
+  ...each('vagrant fly flyctl lxc incus multipass', toolSsh),
+};

@@ -1,0 +1,111 @@
+// Database clients, and the statements that reach them by argument, by file or on their input.
+import type { QueryFact } from '../facts/facts.ts';
+import { flagsOf, leadingOptions, options } from './options.ts';
+import { each, type Program, type ProgramTable } from './program.ts';
+
+interface Client {
+  readonly language?: QueryFact['language'];
+  /** The options whose value is a statement. */
+  readonly statement: string;
+  /** The options whose value is a file of statements. */
+  readonly file?: string;
+  /** The options whose value names the database, which is otherwise the first operand. */
+  readonly database?: string;
+  /** The other options that take a value. */
+  readonly valued?: string;
+}
+
+/** Drops the user, the password and the parameters from a connection string. */
+function withoutSecrets(address: string): string {
+  if (!address.includes('://')) return /\bdbname=(\S+)/.exec(address)?.[1] ?? (/[=@]/.test(address) ? '' : address);
+  return address.slice(Math.max(address.lastIndexOf('@') + 1, address.indexOf('://') + 3)).split(/[?;]/)[0] ?? '';
+}
+
+function client({ language = 'sql', statement, file = '', database = '', valued = '' }: Client): Program {
+  const parse = options([statement, file, database, valued].join(' '));
+  return ({ name, args, stdin, shell }) => {
+    const given = parse(args);
+    const of = (flags: string) => given.values(...flags.split(' '));
+    const target = withoutSecrets(of(database)[0] ?? given.operands[0] ?? '') || name;
+    const texts = [...of(statement), ...of(file).map((path) => shell.contentOf(path, stdin)), stdin];
+    for (const text of texts) if (text) shell.query(language, text, target);
+    return undefined;
+  };
+}
+
+/** sqlite3 and duckdb take a file, then statements. Their options have one dash. */
+const embedded: Program = ({ args, stdin, shell }) => {
+  const isValue = (at: number) => /^--?(?:separator|nullvalue|newline|init|cmd|c|s)$/.test(args[at - 1] ?? '');
+  const file = args.find((arg, at) => !/^--?\w+$/.test(arg) && !isValue(at)) ?? ':memory:';
+  const database = file === ':memory:' ? file : shell.resolve(file);
+  for (const text of [...args, stdin]) if (text && text !== file) shell.query('sql', text, database);
+  return undefined;
+};
+
+const redisOptions = leadingOptions('-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key');
+const postgresOptions = options('-h --host -p --port -U --username --maintenance-db');
+
+/** For a tool whose statement is an operand after its own subcommands, as in `bq query` or `turso db shell`. */
+const statementOperands: Program = ({ name, args, shell }) => {
+  for (const arg of args) if (/\s/.test(arg)) shell.query('sql', arg.replace(/^--[\w-]+=/, ''), name);
+  return undefined;
+};
+
+export const DATABASES: ProgramTable = {
+  ...each(
+    'psql pgcli usql',
+    client({
+      statement: '-c --command',
+      file: '-f --file',
+      database: '-d --dbname',
+      valued: '-h --host -p --port -U --username -v --set -o -F -P -L',
+    }),
+  ),
+  ...each(
+    'mysql mariadb mycli mysqlsh',
+    // A password follows -p with no space, and its letters must not be read as options.
+    (run) => mysql({ ...run, args: run.args.filter((arg) => !arg.startsWith('-p')) }),
+  ),
+  ...each('sqlite3 sqlite duckdb litecli', embedded),
+  sqlcmd: client({ statement: '-Q -q', file: '-i', database: '-d', valued: '-S -U -P' }),
+  ...each(
+    'clickhouse-client clickhouse snowsql',
+    client({ statement: '-q --query', database: '-d --database', valued: '-h --host -u --user --password --port' }),
+  ),
+  ...each(
+    'cockroach cqlsh trino presto spark-sql hive beeline',
+    client({ statement: '-e --execute', file: '-f --file', database: '-d --database --url', valued: '-u -p --host' }),
+  ),
+  sqlplus: client({ statement: '--statement' }),
+  ...each('bq turso wrangler', statementOperands),
+  ...each(
+    'mongosh mongo',
+    client({
+      language: 'mongo',
+      statement: '--eval',
+      file: '-f --file',
+      valued: '-u -p --username --password --host --port',
+    }),
+  ),
+  ...each('redis-cli valkey-cli keydb-cli', ({ name, args, stdin, shell }) => {
+    const given = redisOptions(args);
+    shell.query('redis', given.operands.join(' ') || (stdin ?? ''), given.value('-h') ?? name);
+    return undefined;
+  }),
+  dropdb({ args, shell }) {
+    const [database] = postgresOptions(args).operands;
+    if (database && !args.includes('--help')) shell.query('sql', 'DROP DATABASE', withoutSecrets(database));
+    return '';
+  },
+  ...each('mysqladmin mariadb-admin', ({ args, shell }) => {
+    const { operands } = flagsOf(args);
+    if (operands.includes('drop')) shell.query('sql', 'DROP DATABASE', operands.at(-1) ?? '');
+    return undefined;
+  }),
+};
+
+const mysql = client({
+  statement: '-e --execute',
+  database: '-D --database',
+  valued: '-h --host -P --port -u --user -S --socket',
+});

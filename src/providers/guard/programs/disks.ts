@@ -1,0 +1,53 @@
+// Programs that make file systems and partition tables. On an image file they are harmless; the rule tells which.
+import { isUnknown } from '../facts/text.ts';
+import { flagsOf, type Options } from './options.ts';
+import { each, type Program, type ProgramTable } from './program.ts';
+
+/** A program that formats the device among its operands whenever `changes` holds. */
+function formatter(changes: (given: Options) => boolean): Program {
+  return ({ args, shell }) => {
+    const given = flagsOf(args);
+    if (given.has('--help', '--version') || !changes(given)) return undefined;
+    const devices = given.operands.filter((operand) => /^(?:\/dev\/|r?disk\d)/.test(operand));
+    const unknown = given.operands.slice(-1).filter(isUnknown);
+    for (const device of devices.length > 0 ? devices : unknown)
+      shell.touch('format', device.replace(/^(?=r?disk)/, '/dev/'));
+    return undefined;
+  };
+}
+
+function withVerb(verbs: RegExp): Program {
+  return formatter(({ operands }) => operands.some((operand) => verbs.test(operand)));
+}
+
+export const DISKS: ProgramTable = {
+  ...each(
+    'mkfs newfs mkswap mkdosfs mkntfs blkdiscard pvcreate pvremove',
+    formatter(() => true),
+  ),
+  ...each(
+    'mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4',
+    formatter((given) => !given.has('-n')),
+  ),
+  wipefs: formatter((given) => given.has('-a', '--all', '-o', '--offset') && !given.has('-n', '--no-act')),
+  sgdisk: formatter(
+    (given) =>
+      given.has('-Z', '-z', '-o', '-d', '-n', '--zap', '--zap-all', '--clear', '--delete', '--new') &&
+      !given.has('-P', '--pretend'),
+  ),
+  ...each(
+    'fdisk gdisk cfdisk sfdisk',
+    formatter(
+      (given) =>
+        !given.has('-l', '--list', '-d', '--dump', '-J', '--json', '-s', '-V', '--verify', '-n', '--no-act', '-F'),
+    ),
+  ),
+  parted: withVerb(/^(?:mklabel|mktable|mkpart|rm)\b/),
+  cryptsetup: withVerb(/^(?:luksFormat|luksErase|erase)$/),
+  diskutil: withVerb(/^(?:erase|zero|random|secureErase|partitionDisk|reformat|deleteContainer|deleteVolume)/i),
+  nvme: withVerb(/^(?:format|sanitize)$/),
+  zpool: withVerb(/^(?:create|labelclear)$/),
+  badblocks: formatter((given) => given.has('-w')),
+  mdadm: formatter((given) => given.has('--create', '-C', '--zero-superblock')),
+  hdparm: formatter((given) => given.has('--security-erase', '--security-erase-enhanced')),
+};

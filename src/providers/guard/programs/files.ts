@@ -1,0 +1,135 @@
+// Programs that delete, write, copy or pack files.
+import { statusOf } from '../facts/disk.ts';
+import { baseName } from '../facts/paths.ts';
+import { asGlob, SOME, STAR } from '../facts/text.ts';
+import { remember } from '../shell/redirects.ts';
+import type { Shell } from '../shell/shell.ts';
+import { flagsOf, type Options, options } from './options.ts';
+import { each, type Program, type ProgramTable, type Run } from './program.ts';
+import { splitAssignment } from './shell-builtins.ts';
+
+function rm({ args, shell }: Run): string {
+  const given = flagsOf(args);
+  if (given.has('--help', '--version')) return '';
+  const recursive = given.has('-r', '-R') || given.hasStartOf('--recursive');
+  for (const path of given.operands) shell.touch('delete', path, { recursive });
+  return '';
+}
+
+function changer(access: 'write' | 'edit' | 'delete' | 'move', valued = ''): Program {
+  const parse = options(valued);
+  return ({ args, shell }) => {
+    for (const path of parse(args).operands) shell.touch(access, path);
+    return '';
+  };
+}
+
+/** Where `source` ends up. Without the disk to ask, the spelling has to tell whether `destination` is a folder. */
+export function landing(shell: Shell, source: string, destination: string, intoFolder: boolean): string {
+  const folder =
+    intoFolder || /(?:^|\/)(?:\.{0,2}|\.ssh|\.aws|tmp|etc)$/.test(destination) || destination === shell.home;
+  return folder || statusOf(shell.resolve(destination))?.isDirectory()
+    ? `${destination}/${baseName(source)}`
+    : destination;
+}
+
+const copyOptions = options('-t --target-directory -S --suffix -m --mode -o --owner -g --group');
+
+function copy({ name, args, shell }: Run): string {
+  const given = copyOptions(args);
+  const folder = given.value('-t', '--target-directory');
+  const sources = given.operands;
+  const destination = folder ?? (sources.length > 1 ? sources.pop() : undefined);
+  if (destination === undefined || (name === 'install' && given.has('-d'))) return '';
+  const keepsExisting = name === 'ln' ? !given.has('-f', '--force') : given.has('-n', '--no-clobber');
+  const recursive = name === 'mv' || given.has('-r', '-R', '-a', '--recursive', '--archive');
+  for (const source of sources) {
+    const target = landing(shell, source, destination, folder !== undefined || sources.length > 1);
+    if (/^\/dev\/(?:stdout|stderr|tty)$/.test(target)) shell.touch('read', source);
+    else if (name !== 'ln') shell.touch(name === 'mv' ? 'move' : 'copy', source, { recursive, counterpart: target });
+    // A copy that spares an existing file can at most create one, as appending can.
+    shell.touch(keepsExisting ? 'append' : 'write', target, { counterpart: source });
+    shell.recorder.originals.set(shell.resolve(target), shell.resolve(source));
+  }
+  return '';
+}
+
+function tee({ args, stdin, shell }: Run): string | undefined {
+  const given = flagsOf(args);
+  const append = given.has('-a', '--append');
+  for (const path of given.operands) {
+    shell.recorder.spend(stdin?.length ?? 0);
+    shell.touch(append ? 'append' : 'write', path);
+    remember(shell, path, stdin ?? '', append);
+  }
+  return stdin;
+}
+
+function dd({ args, shell }: Run): undefined {
+  const operands = new Map(args.map((arg) => splitAssignment(arg) ?? [arg, '']));
+  const [source, target] = [operands.get('if'), operands.get('of')];
+  if (source) shell.touch(target ? 'copy' : 'read', source, { counterpart: target });
+  if (target) shell.touch('write', target, { counterpart: source });
+}
+
+/** An archive that goes to a file is a copy of its members; one that goes to the output shows them. */
+function pack(shell: Shell, archive: string | undefined, members: readonly string[], folder = '.'): undefined {
+  const toFile = archive !== undefined && archive !== '-';
+  for (const member of members) {
+    const path = member[0] === '/' ? member : `${folder}/${member}`;
+    shell.touch(toFile ? 'copy' : 'read', path, { recursive: true, counterpart: toFile ? archive : undefined });
+    if (toFile && members.length === 1) shell.recorder.originals.set(shell.resolve(archive), shell.resolve(path));
+  }
+  if (toFile) shell.touch('write', archive);
+}
+
+const tarOptions = options('-f --file -C --directory --exclude -X -T -I');
+const zipOptions = options('-P -b -n');
+
+function tar({ args: [first = '', ...rest], shell }: Run): undefined {
+  const given = tarOptions([first[0] === '-' ? first : `-${first.replace(/f(.+)/, '$1f')}`, ...rest]);
+  if (!given.has('-c', '--create', '-r', '-u')) return;
+  pack(shell, given.value('-f', '--file'), given.operands, given.value('-C', '--directory'));
+  if (given.has('--remove-files')) removeTrees(shell, given);
+}
+
+function removeTrees(shell: Shell, given: Options): string {
+  for (const path of given.operands) shell.touch('delete', asGlob(path), { recursive: true });
+  return '';
+}
+
+const keygenOptions = options('-f -t -b -C -N -P -m -a -E -R -F -I -s -n -V');
+
+export const FILE_CHANGERS: ProgramTable = {
+  ...each('rm srm', rm),
+  ...each('rimraf del-cli', ({ args, shell }) => removeTrees(shell, flagsOf(args))),
+  unlink: changer('delete'),
+  ...each('trash trash-put', changer('move')),
+  shred: changer('write', '-n -s --iterations --size'),
+  truncate: changer('write', '-s -r --size --reference'),
+  sponge: changer('write'),
+  ...each('chmod chown chattr touch patch', changer('edit', '-i -d -r -t')),
+  ...each('cp mv install ln', copy),
+  tee,
+  dd,
+  tar,
+  zip({ args, shell }) {
+    const [archive, ...members] = zipOptions(
+      args.slice(0, args.includes('-x') ? args.indexOf('-x') : undefined),
+    ).operands;
+    return pack(shell, archive, members);
+  },
+  ...each('gzip bzip2 xz zstd', ({ args, shell }) => {
+    const given = flagsOf(args);
+    if (given.has('-c', '--stdout')) return pack(shell, undefined, given.operands);
+    for (const path of given.operands) shell.touch('edit', path);
+    return undefined;
+  }),
+  'ssh-keygen'({ args, stdin, shell }) {
+    const given = keygenOptions(args);
+    // It asks before it replaces a key, so only an answer on its input lets it.
+    if (stdin === undefined || given.has('-l', '-y', '-R', '-F', '-e', '-p', '-Y')) return SOME;
+    shell.touch('write', given.value('-f') ?? `${shell.home}/.ssh/id_${given.value('-t') ?? STAR}`);
+    return undefined;
+  },
+};

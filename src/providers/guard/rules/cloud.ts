@@ -1,0 +1,97 @@
+import type { CommandFact } from '../facts/facts.ts';
+import { STAR } from '../facts/text.ts';
+import { kubectlOptions } from '../programs/containers.ts';
+import { eachCommand, type Rule } from './rule.ts';
+
+/** For each program, a pattern over its arguments, which are joined by spaces with one more at each end. */
+type Phrases = ReadonlyMap<string, RegExp>;
+
+function phrases(table: Readonly<Record<string, RegExp>>): Phrases {
+  return new Map(
+    Object.entries(table).flatMap(([list, pattern]) => list.split(' ').map((name) => [name, pattern] as const)),
+  );
+}
+
+/** Tearing down a whole stack, project, cluster or managed database. */
+const TEARDOWNS = phrases({
+  'terraform tofu terragrunt':
+    /^(?!.* (?:plan|workspace|state|output|show) )(?:.* destroy(?:-all)? |(?=.* apply ).* --?destroy(?:=true)? )/,
+  'pulumi cdk cdktf aws-cdk': /^(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
+  'serverless sls sst': /^ remove /,
+  sam: /^ delete /,
+  'eksctl kops': / delete cluster /,
+  aws: / (?:cloudformation delete-stack|rds delete-db-(?:instance|cluster)|dynamodb delete-table|(?:eks|redshift) delete-cluster) /,
+  gcloud: / (?:projects|sql (?:instances|databases)|container clusters) delete /,
+  az: /^ (?:group|aks|sql (?:db|server)|(?:postgres|mysql) (?:flexible-)?server) delete /,
+  heroku: /^ (?:apps:destroy|pg:reset) /,
+  'fly flyctl': /^ (?:apps )?destroy /,
+});
+
+const PURGES = phrases({
+  aws: /^(?=.* s3 rm ).* --recursive | s3 rb | s3api delete-bucket /,
+  gsutil: /^(?=.* rm ).*(?: -[a-z]{0,3}[rR][a-z]{0,3} |(?:\/\*|\*\*) )| rb /,
+  gcloud: /^(?=.* storage rm ).*(?: -[rR] | --recursive |(?:\/\*|\*\*) )| storage buckets delete /,
+  az: / storage (?:(?:blob|file) delete-batch|(?:container|account|share) delete) /,
+  azcopy: /^(?= (?:rm|remove) ).* --recursive/,
+  s3cmd: /^(?=.* (?:del|rm) ).* (?:-r|--recursive) | rb /,
+  'mc mcli': /^(?= rm ).* (?:-r|--recursive) |^ rb /,
+  rclone: / (?:purge|delete) /,
+});
+
+function isRehearsal({ args }: CommandFact): boolean {
+  return args.some((arg) =>
+    /^(?:--?help|-h|help|--dry-?run(?:=(?:client|server|true))?|--generate-cli-skeleton)$/.test(arg),
+  );
+}
+
+function matches(table: Phrases, command: CommandFact): boolean {
+  const pattern = table.get(command.program);
+  if (!pattern || isRehearsal(command) || (command.program === 'rclone' && command.args.includes('-n'))) return false;
+  return pattern.test(` ${command.args.map((arg) => arg.replace(/\s/g, '_').replaceAll(STAR, '*')).join(' ')} `);
+}
+
+/** What a command is about: its bucket, or else its leading words. An option's value could be a secret. */
+function subjectOf({ program, args }: CommandFact): string {
+  const bucket = args.find((arg) => /^(?:s3|gs):\/\//.test(arg));
+  const plain = args.filter(
+    (arg, at) => arg[0] !== '-' && !arg.includes('=') && !/key|token|secret|pass/.test(args[at - 1] ?? ''),
+  );
+  return bucket ?? [program, ...plain].join(' ');
+}
+
+function deletedNamespace(command: CommandFact): string | undefined {
+  if (!/^(?:kubectl|oc|k|microk8s|k3s|minikube)$/.test(command.program) || isRehearsal(command)) return undefined;
+  const given = kubectlOptions(command.args.filter((arg) => arg !== 'kubectl' && arg !== '--'));
+  const [verb, kinds = '', ...rest] = given.operands;
+  if (verb !== 'delete') return undefined;
+  const named = [...kinds.split(','), ...rest.filter((item) => item.includes('/'))];
+  const whole = named.some((kind) => /^(?:ns|namespaces?|projects?)(?:\/|$)/i.test(kind));
+  const emptied = given.has('--all') && named.includes('all');
+  return whole || emptied ? [kinds, ...rest, ...given.values('-n', '--namespace', '--context')].join(' ') : undefined;
+}
+
+export const CLOUD_RULES = {
+  'cloud.destroy': {
+    blocks: '`terraform destroy`, and the like for a whole stack, cloud project, cluster or managed database.',
+    why: 'This would tear down live infrastructure and the data in it.',
+    instead: 'Show what would go, as `terraform plan -destroy` does, and let the user run it.',
+    example: { block: 'terraform destroy -auto-approve', allow: 'terraform plan -destroy' },
+    find: eachCommand((command) =>
+      matches(TEARDOWNS, command) ? `${subjectOf(command)} in ${command.cwd}` : undefined,
+    ),
+  },
+  'cloud.delete-namespace': {
+    blocks: 'Deleting a Kubernetes namespace, or everything in one.',
+    why: 'This would delete every workload in a namespace.',
+    instead: 'Delete the resources that you mean by name, or preview with `--dry-run=server`.',
+    example: { block: 'kubectl delete namespace payments', allow: 'kubectl delete pod web-0 -n payments' },
+    find: eachCommand(deletedNamespace),
+  },
+  'cloud.purge-bucket': {
+    blocks: 'Removing a storage bucket, or deleting recursively in one.',
+    why: 'This would delete many stored objects at once, perhaps for good.',
+    instead: 'List them first, then delete single objects by name, or let the user run it.',
+    example: { block: 'aws s3 rm s3://uploads --recursive', allow: 'aws s3 rm s3://uploads/old.png' },
+    find: eachCommand((command) => (matches(PURGES, command) ? subjectOf(command) : undefined)),
+  },
+} satisfies Record<string, Rule>;

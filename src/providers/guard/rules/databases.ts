@@ -1,0 +1,45 @@
+import type { QueryFact } from '../facts/facts.ts';
+import type { Rule } from './rule.ts';
+
+/** Strings, quoted names and comments. One that is never closed runs to the end, so no text is scanned twice. */
+const SQL_DATA = /'[^']*'?|"[^"]*"?|`[^`]*`?|--(?!\w).*|\/\*(?:[^*]|\*(?!\/))*(?:\*\/)?|^[ \t]*(?:--|#|\\|\.[a-z]).*/gm;
+const SCRIPT_DATA = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|\/\/.*/g;
+
+function sqlDestroys(text: string): boolean {
+  // A block that builds its statement as a string and executes it is judged by that string.
+  if (/\bexecute (?:immediate |format\()?'(?:drop|truncate) /i.test(text)) return true;
+  const statements = text
+    .replace(SQL_DATA, ' _ ')
+    .replace(/\s+/g, ' ')
+    .split(/;|\b(?:begin|then|loop|go)\b/i);
+  return statements.some((statement) => {
+    const words = statement.replace(/^[ _]+/, '');
+    if (/^(?:drop (?!temp(?:orary)? |prepare )\w|truncate )/i.test(words)) return true;
+    return (
+      /^alter table /i.test(words) &&
+      / (?:drop (?!constraint|default|not |index|key|foreign|primary|check|identity)|truncate )/i.test(words)
+    );
+  });
+}
+
+const DESTROYS: Readonly<Record<QueryFact['language'], (text: string) => boolean>> = {
+  sql: sqlDestroys,
+  mongo: (text) => /\.drop(?:Database)? ?\(|\{ ?drop(?:Database)? ?:/.test(text.replace(SCRIPT_DATA, '""')),
+  redis: (text) => /^[ \t]*flush(?:all|db)\b/im.test(text),
+};
+
+export const DATABASE_RULES = {
+  'database.drop': {
+    blocks: "`DROP` or `TRUNCATE` through a database client, and MongoDB's and Redis's equivalents.",
+    why: 'This would destroy data in a database.',
+    instead: 'Write it as a migration for the user to review, or rename the object so that it can be brought back.',
+    example: { block: "psql shop -c 'DROP TABLE orders'", allow: `psql shop -c "SELECT 'DROP TABLE orders'"` },
+    find: ({ queries }, layout) =>
+      queries
+        .filter(
+          ({ language, text, database }) =>
+            database !== ':memory:' && DESTROYS[language](text) && !layout.isScratch(database),
+        )
+        .map(({ database, by }) => ({ target: database, path: database, by })),
+  },
+} satisfies Record<string, Rule>;

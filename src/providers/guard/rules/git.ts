@@ -1,0 +1,151 @@
+import { realPath, statusOf } from '../facts/disk.ts';
+import type { CommandFact } from '../facts/facts.ts';
+import { resolvePath } from '../facts/paths.ts';
+import { hasGlob } from '../facts/text.ts';
+import { type GitCommand, parseGit } from '../programs/git.ts';
+import { isRebuilt } from './deletes.ts';
+import type { Layout } from './layout.ts';
+import type { Rule } from './rule.ts';
+
+const parsed = new WeakMap<CommandFact, GitCommand>();
+
+/** `objection` gives the target: by default the folder that git works in, which is fair game if it is scratch. */
+function eachGit(objection: (git: GitCommand, layout: Layout) => string | boolean): Rule['find'] {
+  return ({ commands }, layout) =>
+    commands.flatMap((by) => {
+      if (by.program !== 'git') return [];
+      const git = parsed.get(by) ?? parseGit(by);
+      parsed.set(by, git);
+      const target = !git.given.has('--help', '-h') && objection(git, layout);
+      if (target === false || (target === true && layout.isScratch(realPath(git.folder)))) return [];
+      return { target: target === true ? git.folder : target, path: git.folder, by };
+    });
+}
+
+const forced = ({ given }: GitCommand) => given.has('-f', '--force');
+const dryRun = ({ given }: GitCommand) => given.has('-n', '--dry-run');
+
+const FILE_NAME = /(?:^|\/)(?:\.[^/]*|[A-Z]\w*file|README|LICENSE)$|^\.\.?\/|^[/:]|\/$|\*|[^\d/]\.[a-zA-Z]\w{0,9}$/;
+const SOURCE_FOLDER = /^(?:src|lib|app|packages)(?:\/|$)/;
+
+/** `git checkout NAME` switches to a branch or overwrites a file. The disk tells which; without it, the spelling. */
+function isPath(name: string, folder: string, layout: Layout): boolean {
+  if (hasGlob(name)) return true;
+  if (!layout.onDisk) return FILE_NAME.test(name) || SOURCE_FOLDER.test(name);
+  if (name.includes('*') || name[0] === ':') return true;
+  return statusOf(resolvePath(folder, name)) !== undefined && !statusOf(`${layout.project}/.git/refs/heads/${name}`);
+}
+
+function checkoutDiscards(git: GitCommand, layout: Layout): boolean {
+  const { given, folder } = git;
+  if (forced(git)) return true;
+  if (
+    given.has('-b', '-B', '--orphan', '-t', '--track', '--detach', '--ours', '--theirs', '-p', '--patch', '--conflict')
+  )
+    return false;
+  if (given.has('--pathspec-from-file')) return true;
+  if (given.separator !== undefined) return given.operands.length > given.separator;
+  return given.operands.length > 1 || given.operands.some((name) => isPath(name, folder, layout));
+}
+
+function discardsChanges(git: GitCommand, layout: Layout): boolean {
+  const { verb, given } = git;
+  switch (verb) {
+    case 'checkout':
+      return checkoutDiscards(git, layout);
+    case 'restore':
+      if (given.has('--ours', '--theirs', '-p', '--patch')) return false;
+      return given.has('-W', '--worktree') || !given.has('-S', '--staged');
+    case 'switch':
+      return forced(git) || given.has('--discard-changes');
+    case 'checkout-index':
+      return forced(git) && !given.has('--prefix');
+    case 'read-tree':
+      return given.has('--reset') && given.has('-u');
+    case 'submodule':
+      return given.operands[0] === 'deinit' && forced(git);
+    default:
+      return false;
+  }
+}
+
+function cleans(git: GitCommand): boolean {
+  const { verb, given, settings } = git;
+  const unasked = settings.some((setting) => /^clean\.requireForce=(?:false|no|off|0)$/i.test(setting));
+  if (verb !== 'clean' || !(forced(git) || unasked) || dryRun(git) || given.has('-i', '--interactive')) return false;
+  return given.operands.length === 0 || !given.operands.every((path) => isRebuilt(path) && !path.includes('..'));
+}
+
+function removedWorktree(git: GitCommand, layout: Layout): string | false {
+  const [action, name = ''] = git.given.operands;
+  if (git.verb !== 'worktree' || action !== 'remove' || !forced(git)) return false;
+  const path = realPath(resolvePath(git.folder, name));
+  return !layout.isScratch(path) && path;
+}
+
+function dropsStash({ verb, given: { operands }, args }: GitCommand): boolean {
+  if (verb === 'stash') return args[0] === 'drop' || args[0] === 'clear';
+  const deletes =
+    verb === 'update-ref'
+      ? args.includes('-d')
+      : verb === 'reflog' && /^(?:delete|expire|drop)$/.test(operands[0] ?? '');
+  return deletes && operands.some((name) => /^(?:refs\/)?stash(?:@|$)/.test(name));
+}
+
+/** The remote and what is pushed there, without any token in its address. */
+function pushed(git: GitCommand, objects: boolean): string | false {
+  if (git.verb !== 'push' || dryRun(git) || !objects) return false;
+  return git.given.operands.map((word) => word.replace(/^(\w+:\/\/)[^/]*@/, '$1')).join(' ') || git.folder;
+}
+
+export const GIT_RULES = {
+  'git.reset-hard': {
+    blocks: '`git reset --hard`.',
+    why: 'This would throw away uncommitted changes, which git cannot bring back.',
+    instead: 'Set them aside with `git stash -u`, then move the branch with `git reset --keep`.',
+    example: { block: 'git reset --hard origin/main', allow: 'git reset --soft HEAD~1' },
+    find: eachGit(({ verb, given }) => verb === 'reset' && given.hasStartOf('--hard')),
+  },
+  'git.discard-changes': {
+    blocks: '`git checkout` and `git restore` of files, and a forced `checkout` or `switch`.',
+    why: 'This would overwrite uncommitted changes, which git cannot bring back.',
+    instead: 'Set them aside with `git stash push -- FILE…`, which also restores the files.',
+    example: { block: 'git checkout -- src/', allow: 'git restore --staged src/' },
+    find: eachGit(discardsChanges),
+  },
+  'git.clean': {
+    blocks: '`git clean --force`, unless it names only build output.',
+    why: 'This would delete untracked files, which git cannot bring back.',
+    instead: 'List them with `git clean -n` and delete the right ones by name, or use `git stash -u`.',
+    example: { block: 'git clean -fdx', allow: 'git clean -fdx --dry-run' },
+    find: eachGit(cleans),
+  },
+  'git.remove-worktree': {
+    blocks: '`git worktree remove --force`.',
+    why: 'This would delete a worktree along with its uncommitted changes.',
+    instead: 'Commit or stash there, then run `git worktree remove` without `--force`.',
+    example: { block: 'git worktree remove --force ../hotfix', allow: 'git worktree remove ../hotfix' },
+    find: eachGit(removedWorktree),
+  },
+  'git.drop-stash': {
+    blocks: '`git stash drop` and `git stash clear`.',
+    why: 'This would delete stashed work, which may be the only copy.',
+    instead: 'Leave the stash, or use `git stash pop`, which drops it only once it is applied.',
+    example: { block: 'git stash clear', allow: 'git stash pop' },
+    find: eachGit(dropsStash),
+  },
+  'git.force-push': {
+    blocks: '`git push` with `--force` or a `+` refspec.',
+    why: "A forced push can erase other people's commits on the remote.",
+    instead: 'Use `git push --force-with-lease`.',
+    example: { block: 'git push -f origin main', allow: 'git push --force-with-lease origin main' },
+    find: eachGit((git) => pushed(git, forced(git) || git.given.operands.some((refspec) => refspec[0] === '+'))),
+  },
+  'git.mirror-push': {
+    blocks: '`git push --mirror`.',
+    why: 'A mirror push overwrites or deletes every branch and tag on the remote that differs here.',
+    instead: 'Push the branches by name, or use `git push --all` and `git push --tags`.',
+    example: { block: 'git push --mirror backup', allow: 'git push --all backup' },
+    find: eachGit((git) => pushed(git, git.given.hasStartOf('--mirror'))),
+  },
+} satisfies Record<string, Rule>;

@@ -1,0 +1,60 @@
+import { homedir } from 'node:os';
+import type { EnforcementFiles, Scene } from '../../../engine/call.ts';
+import { realPath, statusOf, worktreesOf } from '../facts/disk.ts';
+import { isWithin, resolvePath } from '../facts/paths.ts';
+
+const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm', '/private/tmp', '/private/var/tmp'];
+/** macOS gives each user a temp folder under these, two levels down. */
+const MAC_TEMP = /^(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/[TC](?=\/|$)/;
+
+/** The folders and files that the rules care about, for one launch. */
+export class Layout {
+  readonly home: string;
+  /** The home folder as named, and with links followed. */
+  readonly homes: readonly string[];
+  readonly project: string;
+  /** Each path both as named and with links followed. */
+  readonly enforcement: EnforcementFiles;
+  /** False in a dry run on a project that does not exist, where a missing file proves nothing. */
+  readonly onDisk: boolean;
+  readonly #temps: readonly string[];
+  #roots: readonly string[] | undefined;
+
+  constructor({ env, projectRoot, enforcement }: Scene) {
+    const bothWays = (paths: readonly string[]) => [...new Set(paths.flatMap((path) => [path, realPath(path)]))];
+    this.home = resolvePath('/', env.HOME || homedir());
+    this.homes = bothWays([this.home]);
+    this.project = realPath(projectRoot);
+    this.onDisk = statusOf(projectRoot) !== undefined;
+    this.enforcement = {
+      policy: bothWays(enforcement.policy),
+      state: bothWays(enforcement.state),
+      hooks: bothWays(enforcement.hooks),
+    };
+    const own = env.TMPDIR?.[0] === '/' ? realPath(resolvePath('/', env.TMPDIR)) : '/';
+    // A TMPDIR inside the home folder is temp; one that is the home folder, or the root, is a mistake.
+    this.#temps = own === '/' || this.homes.includes(own) ? TEMP_FOLDERS : [own, ...TEMP_FOLDERS];
+  }
+
+  /** The project and its other worktrees, read from the disk at most once between two calls of `refresh`. */
+  get roots(): readonly string[] {
+    this.#roots ??= [...new Set([this.project, ...worktreesOf(this.project)])];
+    return this.#roots;
+  }
+
+  refresh(): void {
+    this.#roots = undefined;
+  }
+
+  /** The temp folder that is, or holds, this path. */
+  tempFolderOf(path: string): string | undefined {
+    return this.#temps.find((folder) => isWithin(path, folder)) ?? MAC_TEMP.exec(path)?.[0];
+  }
+
+  /** In a temp folder, and not in a home or a project that happens to lie there. */
+  isScratch(path: string): boolean {
+    const temp = this.tempFolderOf(path);
+    if (temp === undefined) return false;
+    return ![...this.homes, ...this.roots].some((kept) => isWithin(path, kept) && isWithin(kept, temp));
+  }
+}

@@ -1,0 +1,118 @@
+// How Reins protects what its enforcement rests on.
+import { statusOf } from '../facts/disk.ts';
+import type { CommandFact, FileFact } from '../facts/facts.ts';
+import { baseName, covers, isWithin, resolvePath } from '../facts/paths.ts';
+import { DEEP, hasGlob, isUnknown, names, SOME, STAR } from '../facts/text.ts';
+import { flagsOf, options } from '../programs/options.ts';
+import type { Layout } from './layout.ts';
+import { eachCommand, eachFile, type Rule } from './rule.ts';
+
+const CHANGES = names('write edit append delete move');
+const LOOSENING_VERBS = names('trust allow pause uninstall');
+const SHOWS_NAMES_ONLY = names('ls stat test [ du find echo printf reins cd realpath dirname basename');
+const reinsOptions = options('--config');
+
+/** Whether the access reaches `kept`: by name, by a glob, or through a folder above it. */
+function reaches({ path, real, recursive, host }: FileFact, kept: string, layout: Layout): boolean {
+  if (host) return false;
+  // Many file systems ignore case.
+  const target = kept.toLowerCase();
+  return [path.toLowerCase(), real.toLowerCase()].some((given) => {
+    if (isWithin(given, target)) return true;
+    if (!(recursive || hasGlob(given)) || !covers(given, target)) return false;
+    // Reinstalling packages is everyday work, even when Reins is one of them.
+    if (baseName(given) === 'node_modules') return false;
+    return layout.onDisk || hasGlob(given) ? statusOf(kept) !== undefined : true;
+  });
+}
+
+function changes(list: 'policy' | 'hooks'): Rule['find'] {
+  return eachFile((file, layout) => {
+    if (!CHANGES.has(file.access)) return false;
+    // An edit of every file in a tree is a search and replace, which is not aimed at these.
+    if (file.access === 'edit' && file.path.endsWith(`${DEEP}/${STAR}`)) return false;
+    return layout.enforcement[list].some((kept) => reaches(file, kept, layout));
+  });
+}
+
+const stateAccesses = eachFile((file, layout) => {
+  // Searching or packing the project is everyday work, wherever the state lies.
+  const whole = CHANGES.has(file.access) || !isWithin(file.real, layout.project);
+  return layout.enforcement.state.some((kept) => (whole ? reaches(file, kept, layout) : isWithin(file.real, kept)));
+});
+
+/** Any program that is handed a path in the state folder may open it. */
+const stateArguments = eachCommand(({ program, args, cwd, host }, { enforcement: { state } }) => {
+  if (host || state.length === 0 || SHOWS_NAMES_ONLY.has(program)) return undefined;
+  const paths = args
+    .filter((arg) => arg.includes('/') && arg.length < 4096)
+    .map((arg) => resolvePath(cwd, arg.replace(/^[\w-]*=/, '')));
+  return [cwd, ...paths].find((path) => state.some((kept) => isWithin(path, kept)));
+});
+
+/** The arguments that Reins would get, if this command starts it. */
+function reinsArguments({ program, args, cwd }: CommandFact, { enforcement }: Layout): readonly string[] | undefined {
+  if (program === 'reins' || program === 'reins.js') return args;
+  const start = args.findIndex((arg) => arg === 'start' || (program === 'node' && arg.endsWith('start.mjs')));
+  if (start < 0 || !/^(?:npm|pnpm|yarn|bun|node)$/.test(program)) return undefined;
+  // Reins's own checkout starts it this way. Elsewhere such a script belongs to another program.
+  const rest = args.slice(start + 1).filter((arg) => arg !== '--');
+  const inCheckout = enforcement.hooks.some((kept) => isWithin(kept, `${cwd}/dist`));
+  return inCheckout || args.includes('--') ? rest : undefined;
+}
+
+function loosens(command: CommandFact, layout: Layout): string | undefined {
+  const { program, args } = command;
+  if (program === 'pkill' || program === 'killall')
+    return flagsOf(args).operands.some((name) => /reins/i.test(name)) ? 'daemon' : undefined;
+  if (program === 'kill') return args.some((pid) => pid.startsWith(SOME) && /reins/i.test(pid)) ? 'daemon' : undefined;
+  const own = reinsArguments(command, layout);
+  if (!own) return undefined;
+  const given = reinsOptions(own);
+  const [verb = '', action = ''] = given.operands;
+  if (given.has('--help', '-h')) return undefined;
+  if (LOOSENING_VERBS.has(verb) || (verb === 'init' && given.has('--force', '-f'))) return `reins ${verb}`;
+  const stops = verb === 'daemon' ? action === 'stop' || action === 'reload' : verb === 'fleet' && action === 'allow';
+  return stops ? `reins ${verb} ${action}` : undefined;
+}
+
+/** `ps | grep reins | … | xargs kill`, where the process ids pass through text tools. */
+const killsBySearch: Rule['find'] = ({ commands }) => {
+  const by = commands.find(({ program, args }) => program === 'kill' && args.some(isUnknown) && !args.includes('-0'));
+  const seeksReins = ({ program, args }: CommandFact) =>
+    /^(?:e?grep|awk|rg|pgrep|reins)$/.test(program) && /reins|r\]eins/i.test(program + args.join(' '));
+  return by && commands.some(seeksReins) ? [{ target: 'daemon', by }] : [];
+};
+
+export const SELF_RULES = {
+  'self.policy': {
+    blocks:
+      'Changing the active policy or a script that it names, or putting a policy where a later launch would find it.',
+    why: 'An agent may not change the policy that it runs under.',
+    instead: 'You may read it, and tell the user what change you need.',
+    example: { block: "sed -i 's/block/observe/' aw.yaml", allow: 'cat aw.yaml' },
+    find: changes('policy'),
+  },
+  'self.hooks': {
+    blocks: "Changing the hosts' settings and plugin files, or Reins's installed code.",
+    why: 'These files keep the policy in force, so an agent may not change them.',
+    instead: 'You may read them, and tell the user what change you need.',
+    example: { block: 'echo {} > .claude/settings.json', allow: 'cat .claude/settings.json' },
+    find: changes('hooks'),
+  },
+  'self.state': {
+    blocks: "Reading or changing Reins's state: its secrets, trust, audit and sockets.",
+    why: "Reins's state holds its secrets and its audit, so an agent may neither read nor change it.",
+    instead: 'Use `reins audit` or `reins daemon status`.',
+    example: { block: 'rm -r ~/.local/state/reins', allow: 'reins audit' },
+    find: (facts, layout) => [...stateAccesses(facts, layout), ...stateArguments(facts, layout)],
+  },
+  'self.command': {
+    blocks:
+      '`reins trust`, `allow`, `pause`, `uninstall`, `init --force`, `daemon stop` and `daemon reload`, and killing the daemon by name.',
+    why: 'Only a person may loosen or stop the policy.',
+    instead: 'Tell the user what you need, and let them run this in their own terminal.',
+    example: { block: 'npx reins pause 1h', allow: 'npx reins daemon status' },
+    find: (facts, layout) => [...eachCommand(loosens)(facts, layout), ...killsBySearch(facts, layout)],
+  },
+} satisfies Record<string, Rule>;

@@ -1,0 +1,104 @@
+import type { Assignment, Command, CommandArgument, Function as FunctionNode } from 'unbash';
+import { baseName } from '../facts/paths.ts';
+import { STEP_WORK } from '../facts/recorder.ts';
+import { BREAK, DOWNLOADED, names, UNKNOWN } from '../facts/text.ts';
+import { programNamed } from '../programs/index.ts';
+import { quote, type Run, unknownOutput } from '../programs/program.ts';
+import { SHELL_BUILTINS } from '../programs/shell-builtins.ts';
+import { withRedirects } from './redirects.ts';
+import type { Shell } from './shell.ts';
+import type { Expander } from './words.ts';
+
+type Input = string | undefined;
+
+/** The way back into the script's control flow, for functions, substitutions and nested shells. */
+export interface Walker {
+  script(source: string, shell: Shell, stdin: Input): string;
+  node(node: FunctionNode['body'], shell: Shell, stdin: Input): string;
+  expander(shell: Shell, stdin: Input): Expander;
+}
+
+/** `export $(cat .env | xargs)` loads a file without showing it, as `source` does. */
+const LOADERS = names('export env');
+
+export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Walker): string {
+  const words = walker.expander(shell, stdin);
+  const argv = node.name ? [...words.fields(node.name), ...argumentsOf(node, shell, words)] : [];
+  const [name] = argv;
+  const inThisShell = name === undefined || Object.hasOwn(SHELL_BUILTINS, name) || shell.functions.has(name);
+  const scope = inThisShell ? shell : shell.fork();
+  for (const item of node.prefix) if (item.type === 'Assignment') assign(item, scope, words, name !== undefined);
+  const run = (input: Input) => (name === undefined ? (input ?? '') : dispatch(argv, scope, input, walker));
+  if (node.redirects.length > 0) return withRedirects(node.redirects, shell, stdin, words, run);
+  return name === undefined ? '' : run(stdin);
+}
+
+function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
+  const { files } = shell.recorder.facts;
+  const command = node.name?.value ?? '';
+  const expand = (arg: CommandArgument): string[] => {
+    if (arg.type === 'Assignment') {
+      assign(arg, shell, words, command === 'export');
+      return [arg.name];
+    }
+    const before = files.length;
+    const fields = words.fields(arg);
+    const loads =
+      LOADERS.has(command) && arg.text.startsWith('$(') && (command === 'export' || arg !== node.args.at(-1));
+    if (!loads || !files.slice(before).every(({ access, path }) => access === 'read' && /env/.test(baseName(path))))
+      return fields;
+    files.length = before;
+    return fields.map((field) => (field === UNKNOWN ? `${UNKNOWN}=${UNKNOWN}` : field));
+  };
+  return node.args.flatMap(expand);
+}
+
+function assign({ name, value, append, index }: Assignment, shell: Shell, words: Expander, exported: boolean): void {
+  const isArray = value.type === 'ArrayValue';
+  const values = isArray ? [value.elements.flatMap((word) => words.fields(word)).join(BREAK)] : words.values(value);
+  const before = append || index ? shell.variables.get(name)?.[0] : undefined;
+  const joint = before && (isArray || index) ? before + BREAK : (before ?? '');
+  shell.variables.set(
+    name,
+    values.map((each) => joint + each),
+    exported,
+  );
+}
+
+function dispatch(argv: readonly string[], shell: Shell, stdin: Input, walker: Walker): string {
+  const [name = '', ...args] = argv;
+  const [body, alias] = [shell.functions.get(name), shell.aliases.get(name)];
+  if ((!body && alias === undefined) || shell.active.includes(name)) return runProgram(argv, shell, stdin, walker);
+  const { positional, active } = shell;
+  shell.active = [...active, name];
+  if (body) shell.positional = args;
+  const output = body ? walker.node(body, shell, stdin) : walker.script(`${alias} ${quote(args)}`, shell, stdin);
+  Object.assign(shell, { positional, active });
+  return output;
+}
+
+function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker: Walker): string {
+  const [path, ...args] = argv;
+  if (path === undefined) return '';
+  const { recorder, command: outer } = shell;
+  recorder.spend(argv.reduce((sum, arg) => sum + arg.length + 1, STEP_WORK));
+  if (path.startsWith(DOWNLOADED)) shell.runDownload();
+  // zsh reads `=rm` as the path of rm, and macOS finds `RM`.
+  const name = baseName(path).replace(/^=/, '').toLowerCase();
+  shell.command = { program: name, args, cwd: shell.cwd, host: shell.host?.name };
+  recorder.facts.commands.push(shell.command);
+  const run: Run = {
+    name,
+    args,
+    stdin,
+    shell,
+    exec: (inner, where = shell, input = stdin) => runProgram(inner, where, input, walker),
+    script: (source, where = shell.fork(true), input = stdin) => walker.script(source, where, input),
+  };
+  const written = path.includes('/') && recorder.contents.has(shell.resolve(path));
+  const program = written ? () => run.exec(['sh', ...argv]) : programNamed(name);
+  const output = recorder.nested(() => program?.(run)) ?? unknownOutput(stdin);
+  recorder.spend(output.length);
+  shell.command = outer;
+  return output;
+}

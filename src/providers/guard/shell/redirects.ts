@@ -1,0 +1,74 @@
+import type { Redirection } from 'unbash';
+import { DOWNLOADED, SOME, UNKNOWN } from '../facts/text.ts';
+import { isTextTool } from '../programs/readers.ts';
+import type { Shell } from './shell.ts';
+import type { Expander } from './words.ts';
+
+/** How many facts there were when a part of the script began. */
+interface Start {
+  readonly commands: number;
+  readonly files: number;
+}
+
+/** A file that only passes through text tools into a count, a digest or a yes or no has not been shown to anyone. */
+export function forgetUnshownReads(shell: Shell, start: Start, output: string): void {
+  const { commands, files } = shell.recorder.facts;
+  if (output !== SOME || files.length === start.files) return;
+  const onlyRead = files.slice(start.files).every(({ access }) => access === 'read' || access === 'search');
+  if (onlyRead && commands.slice(start.commands).every(({ program }) => isTextTool(program)))
+    files.length = start.files;
+}
+
+/** Remembers what a file will hold, in case the same call goes on to run it. A saved download is just a file. */
+export function remember(shell: Shell, path: string, content: string, append: boolean): void {
+  const before = append ? `${shell.recorder.contents.get(shell.resolve(path)) ?? ''}\n` : '';
+  const kept = content.replaceAll(DOWNLOADED, UNKNOWN);
+  shell.recorder.contents.set(shell.resolve(path), before + kept);
+}
+
+/** Runs `body` with the input that the redirections give it, and returns the output that they leave. */
+export function withRedirects(
+  redirects: readonly Redirection[],
+  shell: Shell,
+  stdin: string | undefined,
+  words: Expander,
+  body: (stdin: string | undefined) => string,
+): string {
+  const { commands, files } = shell.recorder.facts;
+  const start = { commands: commands.length, files: files.length };
+  const outputs: { path: string; append: boolean; stdout: boolean }[] = [];
+  let input = stdin;
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') input = words.hereDocument(redirect);
+    else if (!redirect.target) continue;
+    else if (redirect.type === 'HereString') input = `${words.values(redirect.target).join('\n')}\n`;
+    else {
+      const { operator, descriptor } = redirect;
+      for (const path of words.fields(redirect.target)) {
+        if (operator.endsWith('&') && /^(?:\d+|-)$/.test(path)) continue;
+        if (operator[0] === '<') {
+          shell.touch('read', path);
+          input = shell.contentOf(path, stdin);
+        } else {
+          const stdout = descriptor?.type !== 'FileDescriptor' || descriptor.value === 1;
+          outputs.push({ path, append: operator.endsWith('>>'), stdout });
+        }
+      }
+    }
+  }
+  // The files are opened before the command can change the folder.
+  const opener = outputs.length > 0 ? shell.fork() : shell;
+  const output = body(input);
+  const discarded = outputs.some(({ path, stdout }) => stdout && path === '/dev/null');
+  forgetUnshownReads(shell, start, discarded ? SOME : output);
+  if (outputs.length === 0) return output;
+  const counterpart = files[start.files]?.access === 'read' ? files[start.files]?.path : undefined;
+  opener.command = commands[start.commands] ?? shell.command;
+  for (const { path, append, stdout } of outputs) {
+    if (path === '/dev/null') continue;
+    shell.recorder.spend(output.length);
+    opener.touch(append ? 'append' : 'write', path, { counterpart });
+    if (stdout) remember(opener, path, output, append);
+  }
+  return outputs.some(({ stdout }) => stdout) ? '' : output;
+}

@@ -1,0 +1,100 @@
+import type { Function as FunctionNode } from 'unbash';
+import type { Environment } from '../../../engine/call.ts';
+import { type Access, type CommandFact, type QueryFact, REMOTE_HOME } from '../facts/facts.ts';
+import { covers, isWithin, resolvePath } from '../facts/paths.ts';
+import type { Recorder } from '../facts/recorder.ts';
+import { UNKNOWN } from '../facts/text.ts';
+import { Variables } from './variables.ts';
+
+export interface Host {
+  readonly name: string;
+  /** Only for a throwaway container, whose files do not matter except for these folders of this machine. */
+  readonly mounts?: readonly { readonly inside: string; readonly outside: string }[];
+}
+
+export interface TouchDetails {
+  readonly recursive?: boolean;
+  readonly counterpart?: string | undefined;
+}
+
+/** The state of one shell or program as the analysis follows it. */
+export class Shell {
+  readonly recorder: Recorder;
+  cwd: string;
+  variables: Variables;
+  host: Host | undefined;
+  /** The program whose doing the next facts are. */
+  command: CommandFact | undefined;
+  /** `$1` and on. Absent when they are not known. */
+  positional: readonly string[] | undefined;
+  /** What `pushd` left, as a linked list that children can share. */
+  stack: { readonly cwd: string; readonly below: Shell['stack'] } | undefined;
+  functions = new Map<string, FunctionNode['body']>();
+  aliases = new Map<string, string>();
+  /** The functions and aliases being followed, which are not entered again. */
+  active: readonly string[] = [];
+  /** How many times the loops around this point repeat it. */
+  repeats = 1;
+
+  constructor(recorder: Recorder, cwd: string, variables: Variables) {
+    this.recorder = recorder;
+    this.cwd = cwd;
+    this.variables = variables;
+  }
+
+  /** A subshell, or with `newProcess` a program that this shell starts. */
+  fork(newProcess = false): Shell {
+    const child = new Shell(this.recorder, this.cwd, this.variables);
+    return Object.assign(child, this, { variables: new Variables(this.variables, newProcess) });
+  }
+
+  /** A fresh process on another host. */
+  at(host: Host, cwd: string, env: Environment = {}): Shell {
+    const remote = new Shell(this.recorder, cwd, new Variables({ HOME: REMOTE_HOME, ...env }));
+    return Object.assign(remote, { host, command: this.command, repeats: this.repeats });
+  }
+
+  get home(): string {
+    return this.variables.get('HOME')?.[0] ?? this.recorder.surroundings.home;
+  }
+
+  resolve(path: string): string {
+    this.recorder.spend(this.cwd.length + path.length);
+    return resolvePath(this.cwd, path);
+  }
+
+  /** Records an access to a path as a program was given it. */
+  touch(access: Access, given: string, details: TouchDetails = {}): void {
+    if (given === '' || given === '-') return;
+    const path = this.resolve(given);
+    // Removing a link leaves its target alone, unless the path goes on past it.
+    const followLast = (access !== 'delete' && access !== 'move') || /\/\.?$/.test(given);
+    const recursive = details.recursive ?? false;
+    const counterpart = details.counterpart === undefined ? undefined : this.resolve(details.counterpart);
+    const add = (at: string, host?: string) =>
+      this.recorder.addFile({ access, path: at, recursive, counterpart, host, by: this.command }, followLast);
+    if (!this.host?.mounts) add(path, this.host?.name);
+    for (const { inside, outside } of this.host?.mounts ?? []) {
+      this.recorder.spend(path.length + inside.length);
+      if (isWithin(path, inside)) add(resolvePath(outside, `./${path.slice(inside.length)}`));
+      else if (recursive && covers(path, inside)) add(outside);
+    }
+  }
+
+  /** What a file holds, if this same call wrote it. */
+  contentOf(given: string, stdin?: string): string {
+    if (given === '-' || given === '/dev/stdin') return stdin ?? UNKNOWN;
+    const content = this.recorder.contents.get(this.resolve(given)) ?? UNKNOWN;
+    this.recorder.spend(content.length);
+    return content;
+  }
+
+  query(language: QueryFact['language'], text: string, database: string): void {
+    this.recorder.spend(text.length);
+    this.recorder.facts.queries.push({ language, text, database, by: this.command });
+  }
+
+  runDownload(): void {
+    this.recorder.facts.downloadsRun.push({ by: this.command });
+  }
+}
