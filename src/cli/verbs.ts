@@ -16,4 +16,10 @@ export function declareVerbs(program: Command): void {
     .argument('[file]', 'approve this file instead')
     .option('--json', 'print the report as JSON')
     .action(lazily(async () => (await import('./verbs/trust.ts')).trust));
+
+  program
+    .command('provider')
+    .description('Serve a built-in as an aw-provider/v1alpha1 program: one request on stdin, one reply on stdout.')
+    .argument('<name>', 'guard or redact')
+    .action(lazily(async () => (await import('./verbs/provider.ts')).provider));
 }

@@ -55,17 +55,21 @@ function callOf({ name, session_id, native, tool }: ProviderEvent): Call {
       nativeName: tool.native_name,
       callId: tool.call_id,
       input: tool.input,
-      intent: intentOf(portableName, asObject(tool.input)),
+      // Worked out on use, so that an unknown input fails only a built-in that would have judged it.
+      get intent() {
+        return portableName ? intentOf(portableName, asObject(tool.input)) : {};
+      },
       result: name === 'tool.after' ? result : undefined,
     },
   };
 }
 
-function intentOf(tool: PortableTool | undefined, input: JsonObject): Intent {
+function intentOf(tool: PortableTool, input: JsonObject): Intent {
   const first = (...fields: string[]) => fields.map((field) => asText(input[field])).find(Boolean);
-  if (tool === 'bash') return { command: first('command', 'cmd'), workdir: first('workdir', 'cwd', 'directory') };
+  const command = first('command', 'cmd');
+  if (tool === 'bash' && command) return { command, workdir: first('workdir', 'cwd', 'directory') };
   const path = first('file_path', 'path', 'filePath', 'absolute_path', 'notebook_path');
-  if (!tool || !path) return {};
+  if (tool === 'bash' || !path) throw new ProviderError('unknown_input');
   const access = tool === 'file_read' ? 'read' : 'content' in input ? 'write' : 'edit';
   return { files: [{ access, path }] };
 }

@@ -25,6 +25,8 @@ export interface Field {
 export interface Changes {
   text(text: string, field?: Field): string;
   key?(key: string): string;
+  /** Sees a list as a whole, before its items are visited. It keeps the length. */
+  list?(items: readonly Json[]): readonly Json[];
 }
 
 /** `value` with its strings changed. A part in which nothing changes is returned itself, not a copy. */
@@ -32,7 +34,7 @@ export function mapStrings(value: Json, changes: Changes, field?: Field): Json {
   if (typeof value === 'string') return changes.text(value, field);
   if (isObject(value)) return mapFields(value, changes);
   if (!Array.isArray(value)) return value;
-  const items = value.map((item) => mapStrings(item, changes));
+  const items = (changes.list?.(value) ?? value).map((item) => mapStrings(item, changes));
   return items.some((item, at) => item !== value[at]) ? items : value;
 }
 

@@ -10,7 +10,7 @@ const variables = z.optional(
 const schema = z.strictObject({
   /** Variables whose values are masked, whatever their names suggest. */
   secret_variables: variables,
-  /** Variables whose values are never masked. */
+  /** Variables whose values are not taken for secrets. */
   public_variables: variables,
 });
 

@@ -1,8 +1,10 @@
 import type { Effect } from '../../engine/provider.ts';
 import type { Builtin } from '../builtin.ts';
-import { mapStrings, someString } from '../strings.ts';
-import { checkRedactConfig } from './config.ts';
-import { maskOf, tagOf } from './mask.ts';
+import { someString } from '../strings.ts';
+import { checkRedactConfig, type RedactConfig } from './config.ts';
+import { base64Forms } from './encodings.ts';
+import { tagOf } from './mask.ts';
+import { Redactor } from './redactor.ts';
 
 const MASK_WRITTEN: Effect = {
   type: 'block',
@@ -14,8 +16,6 @@ const MASK_WRITTEN: Effect = {
   binding: true,
 };
 
-const TOKEN = /\b(?:gh[pousr]_[A-Za-z0-9]{36,}|AKIA[A-Z0-9]{16}|sk-ant-[\w-]{32,})/g;
-
 /** Hides secrets in tool results, and keeps the masks from being written over the secrets. */
 export const redact: Builtin = {
   operations: [
@@ -23,13 +23,16 @@ export const redact: Builtin = {
     { name: 'protect', events: ['tool.before', 'security.violation'], effects: ['observe', 'block'] },
   ],
   checkConfig: checkRedactConfig,
-  bind(_config, scene) {
+  bind(config, scene) {
     const tag = tagOf(scene.maskKey);
+    const redactor = new Redactor(config as RedactConfig, scene, tag);
+    const traces = [tag, ...base64Forms(`:${tag}]`)];
+    const carriesMask = (text: string) => traces.some((trace) => text.includes(trace));
     return {
-      run(operation, { tool }) {
-        if (operation === 'protect') return someString(tool?.input, (text) => text.includes(tag)) ? [MASK_WRITTEN] : [];
+      run(operation, { tool, cwd }) {
+        if (operation === 'protect') return someString(tool?.input, carriesMask) ? [MASK_WRITTEN] : [];
         if (!tool?.result) return [];
-        const value = mapStrings(tool.result.value, { text: (text) => text.replace(TOKEN, maskOf('token', tag)) });
+        const value = redactor.redact(tool.result.value, cwd);
         return value === tool.result.value ? [] : [{ type: 'replace_result', reasonCode: 'redact.masked', value }];
       },
     };
