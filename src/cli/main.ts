@@ -31,10 +31,10 @@ try {
 } catch (failure) {
   if (failure instanceof CommanderError) {
     process.exitCode = failure.exitCode === 0 ? 0 : WRONG_USAGE;
-  } else if (failure instanceof Refusal) {
-    const { report } = await import('./report.ts');
-    process.exitCode = report(failure.diagnostics, { json: wantsJson });
   } else {
-    throw failure;
+    const [{ report }, { fileFailure }] = await Promise.all([import('./report.ts'), import('../process/files.ts')]);
+    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
+    if (!refusal) throw failure;
+    process.exitCode = report(refusal.diagnostics, { json: wantsJson });
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 /** A file of the installed package. This module lies two folders deep both as source and when built. */
@@ -10,4 +10,9 @@ export const ENTRY_FILE = packageFile('dist/lib/reins.js');
 
 export function installedVersion(): string {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+}
+
+/** When this copy of Reins was built or installed: the later of two is the upgrade. 0 while it is being replaced. */
+export function installedAt(): number {
+  return statSync(ENTRY_FILE, { throwIfNoEntry: false })?.ctimeMs ?? 0;
 }

@@ -1,0 +1,61 @@
+import type Database from 'libsql';
+import { type AuditDatabase, openDatabase, unusableStore } from './database.ts';
+import { type AuditEntry, CHAIN_START, chainHash, ENTRY_FIELDS, type StoredValue } from './record.ts';
+
+export type NewEntry = Pick<AuditEntry, 'event' | 'verdict'> & { readonly [F in keyof AuditEntry]?: AuditEntry[F] | undefined };
+
+/** Names come from hosts and models. Longer ones are cut, so that the audit cannot be made to hold a payload. */
+const LONGEST_NAME = 512;
+
+/** Appends to the hash chain. Several processes may do so at once. */
+export class AuditWriter {
+  readonly #stateDir: string;
+  readonly #database: AuditDatabase;
+  readonly #insert: Database.Statement<[StoredValue[]]>;
+  #head: { id: number; hash: string };
+
+  constructor(stateDir: string) {
+    this.#stateDir = stateDir;
+    this.#database = openDatabase(stateDir);
+    try {
+      const columns = ['id', 'hash', ...ENTRY_FIELDS];
+      this.#insert = this.#database.prepare(`INSERT INTO audit (${columns}) VALUES (${columns.map(() => '?')}) ON CONFLICT (id) DO NOTHING`);
+      this.#head = this.#readHead();
+    } catch (failure) {
+      throw unusableStore(stateDir, failure);
+    }
+  }
+
+  /** Commits the entry and gives its id. Throws a Refusal if it could not be stored. */
+  append(entry: NewEntry): number {
+    const whole = { ...entry, time: entry.time ?? Date.now(), micros: entry.micros ?? 0, steps: entry.steps ?? '[]' };
+    const values = ENTRY_FIELDS.map((field) => storable(whole[field], field === 'steps' || field === 'project'));
+    try {
+      // The insert is ignored only if another process took this id, and then the chain goes on from its row.
+      for (; ; this.#head = this.#readHead()) {
+        const id = this.#head.id + 1;
+        const hash = chainHash(this.#head.hash, id, values);
+        if (this.#insert.run([id, hash, ...values]).changes === 0) continue;
+        this.#head = { id, hash };
+        return id;
+      }
+    } catch (failure) {
+      throw unusableStore(this.#stateDir, failure);
+    }
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #readHead(): { id: number; hash: string } {
+    const [last] = this.#database.prepare('SELECT id, hash FROM audit ORDER BY id DESC LIMIT 1').all();
+    return (last as { id: number; hash: string } | undefined) ?? { id: 0, hash: CHAIN_START };
+  }
+}
+
+/** A value that SQLite gives back exactly as it was hashed. */
+function storable(value: StoredValue | undefined, keepWhole: boolean): StoredValue {
+  if (typeof value !== 'string') return value ?? null;
+  return (keepWhole ? value : value.slice(0, LONGEST_NAME)).toWellFormed().replaceAll('\0', '\uFFFD');
+}

@@ -1,0 +1,29 @@
+// Parsers for option values. They run before any verb's code is loaded, and a fault is wrong usage.
+import { InvalidArgumentError } from 'commander';
+import ms, { type StringValue } from 'ms';
+
+const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
+
+/** In milliseconds. A bare number is refused, but for 0: its unit would be a guess. */
+export function duration(text: string): number {
+  const value = text === '0' ? 0 : /^\d.*[a-z]$/i.test(text) ? ms(text as StringValue) : undefined;
+  if (value === undefined) throw new InvalidArgumentError('It must be a length of time with a unit, such as 30s, 15m or 2h.');
+  return value;
+}
+
+export function pauseDuration(text: string): number {
+  const value = duration(text);
+  if (value > LONGEST_PAUSE_MS) throw new InvalidArgumentError('A pause can last at most 24h.');
+  return value;
+}
+
+/** A date, or a duration back from now, in milliseconds since 1970. */
+export function moment(text: string): number {
+  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  return Number.isNaN(date) ? Date.now() - duration(text) : date;
+}
+
+export function count(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}

@@ -1,0 +1,50 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Environment } from '../../engine/call.ts';
+import type { Argv } from '../../engine/plan.ts';
+
+export interface Exit {
+  readonly status: number | null;
+  readonly signal: NodeJS.Signals | null;
+}
+
+export interface AgentProcess {
+  readonly pid: number;
+  readonly exited: Promise<Exit>;
+  /** Asks the agent to end, and makes it if it will not. */
+  end(): void;
+}
+
+const FORWARDED = ['SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
+/** A terminal sends these to the agent as well as to the launcher, and the agent must not get them twice. */
+const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const;
+const END_MS = 2000;
+
+/** Starts the agent on this process's own terminal and streams, and passes signals on to it. */
+export async function startAgent([program, ...args]: Argv, env: Environment): Promise<AgentProcess> {
+  const child = spawn(program, args, { env, stdio: 'inherit' });
+  const hasTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  for (const signal of FORWARDED) process.on(signal, () => child.kill(signal));
+  for (const signal of FROM_KEYBOARD) process.on(signal, () => hasTerminal || child.kill(signal));
+  const exited = new Promise<Exit>((resolve) => child.on('exit', (status, signal) => resolve({ status, signal })));
+  await once(child, 'spawn');
+  return {
+    pid: child.pid ?? 0,
+    exited,
+    end() {
+      child.kill('SIGTERM');
+      setTimeout(() => child.kill('SIGKILL'), END_MS).unref();
+    },
+  };
+}
+
+/** Ends this process as the agent ended, so that a shell sees the same status or signal. */
+export function exitAs({ status, signal }: Exit): never {
+  if (signal) {
+    // Node keeps SIGUSR1 for its debugger, and it can only be reported by number.
+    if (signal !== 'SIGUSR1') process.removeAllListeners(signal).kill(process.pid, signal);
+    process.exit(128 + constants.signals[signal]);
+  }
+  process.exit(status ?? 1);
+}

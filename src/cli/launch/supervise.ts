@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DaemonClient } from '../../daemon/client.ts';
+import { type Door, doorFolder, proofFile, readDoor } from '../../daemon/door.ts';
+import { attach, visitOf } from '../attach.ts';
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+
+/**
+ * Keeps the launch bound for as long as its agent runs, starting the daemon again if it goes.
+ * Gives the reason if the agent must be ended, and undefined once `finished` is aborted.
+ */
+export async function keepBound(door: Door, first: DaemonClient, finished: AbortSignal): Promise<string | undefined> {
+  let daemon: DaemonClient | undefined = first;
+  for (let wait = 0; !finished.aborted; wait = Math.min(2 * wait || FIRST_RETRY_MS, LONGEST_RETRY_MS)) {
+    const triedAt = Date.now();
+    try {
+      // A reload may have changed the policy on record.
+      daemon ??= (await attach(await visitOf(readDoor(doorFolder(door)), { sessionId: null, directory: '/' }))).daemon;
+      return await daemon.call('watch', { door: door.id }, finished);
+    } catch {
+      // The hooks stay closed meanwhile, and tell the model why. The terminal is the agent's.
+      daemon = undefined;
+      if (Date.now() - triedAt > LONGEST_RETRY_MS) wait = 0;
+      await sleep(wait, undefined, { signal: finished }).catch(() => {});
+    }
+  }
+  return undefined;
+}
+
+/** Gives a reason to end the agent if its hooks have not been heard from in time. Otherwise it never settles. */
+export function awaitProof(door: Door, title: string, withinMs: number | undefined): Promise<string> {
+  return new Promise((resolve) => {
+    if (withinMs === undefined) return;
+    const check = () => existsSync(proofFile(door)) || resolve(`Reins's hooks did not load in ${title}.`);
+    setTimeout(check, withinMs).unref();
+  });
+}

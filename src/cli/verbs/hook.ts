@@ -1,0 +1,24 @@
+import { tryAdmission } from '../trial.ts';
+import { pausedUntil } from '../../daemon/pause.ts';
+import { toJson } from '../../diagnostics/render.ts';
+import { hostNamed } from '../../hosts/registry.ts';
+import { standingDoor } from '../attach.ts';
+import { type ConfigOption, type JsonOption, loadContext } from '../context.ts';
+import { noteCoverage } from '../coverage-note.ts';
+import { setUpDoor } from '../standing-hooks.ts';
+
+export async function hook(name: string, { config, json }: ConfigOption & JsonOption): Promise<number> {
+  const host = hostNamed(name);
+  const context = await loadContext({ config, whenUntrusted: 'ask', defaultFor: () => ({ host, route: 'printed' }) });
+  const door = standingDoor(host, 'printed', context);
+  // Hooks printed earlier use the same door, and a policy that is refused must not replace theirs.
+  if (door.policy) await tryAdmission(door.policy, host, 'printed');
+  const { relay, warnings } = await setUpDoor(door, context);
+  if (json) {
+    console.log(JSON.stringify({ ok: true, command: relay.closed, diagnostics: warnings.map(toJson) }));
+  } else {
+    noteCoverage(host, 'printed', warnings, pausedUntil(door.pauseFile));
+    console.log(relay.closed);
+  }
+  return 0;
+}

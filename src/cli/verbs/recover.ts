@@ -1,0 +1,97 @@
+// The slow path of every hook: it runs when the daemon did not answer, and for a standing hook's first call in a session.
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { projectRoot } from '../../config/repository.ts';
+import { identify } from '../../daemon/audit-entry.ts';
+import { DaemonClient } from '../../daemon/client.ts';
+import { type Door, readDoor, readTicket } from '../../daemon/door.ts';
+import { isRunning } from '../../process/liveness.ts';
+import { pausedUntil } from '../../daemon/pause.ts';
+import { decodePayload, LARGEST_PAYLOAD_BYTES } from '../../daemon/payload.ts';
+import { Refusal } from '../../diagnostics/diagnostic.ts';
+import { toText } from '../../diagnostics/render.ts';
+import { closedOutcome, NO_OBJECTION, type Outcome } from '../../engine/decision.ts';
+import type { Json } from '../../engine/json.ts';
+import type { Message } from '../../hosts/host.ts';
+import { post } from '../../hosts/plugin-http.ts';
+import { hostNamed } from '../../hosts/registry.ts';
+import { fileFailure } from '../../process/files.ts';
+import { attach, type Visit, visitOf } from '../attach.ts';
+import { recordDirectly } from '../direct-audit.ts';
+
+/** What command hooks read as a denial. A plugin finds nothing on stdout, and denies too. */
+const CANNOT_ANSWER = 2;
+const ATTACH_MS = 20_000;
+const LAUNCHER_MS = 3000;
+const WAY_OUT = 'If this goes on, ask the user to run `reins doctor`.';
+
+export async function recover(folder: string, delivery: string): Promise<number> {
+  const payload = await buffer(process.stdin);
+  try {
+    const body = await answer(readDoor(folder), payload, delivery === 'unsent');
+    await new Promise((done) => process.stdout.write(`${JSON.stringify(body)}\n`, done));
+  } catch (failure) {
+    console.error(troubleOf(failure));
+    return CANNOT_ANSWER;
+  }
+  // An admission that ran out of time may still be waiting.
+  process.exit(0);
+}
+
+async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<Json> {
+  const host = hostNamed(door.adapter);
+  const paused = pausedUntil(door.pauseFile) !== undefined;
+  let message: Message;
+  try {
+    message = decodePayload(payload, door, host);
+  } catch (failure) {
+    if (!paused) throw failure;
+    return host.encode({ payload: {}, sessionId: null, directory: '/' }, NO_OBJECTION).body;
+  }
+
+  let visit: Visit | undefined;
+  let trouble = `The daemon did not answer this call. Try it again. ${WAY_OUT}`;
+  try {
+    visit = await visitOf(door, message);
+    if (payload.length > LARGEST_PAYLOAD_BYTES) {
+      trouble = `It is over the limit of ${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB. Work in smaller parts.`;
+    } else if (await Promise.race([reattach(visit).then(() => true), sleep(ATTACH_MS, false, { ref: false })])) {
+      const reply = mayRetry ? await post(readTicket(visit.door), '/hook', payload, { agent: false }) : undefined;
+      if (reply && 'body' in reply) return { ...JSON.parse(reply.body), systemMessage: visit.context.notice && `Reins: ${visit.context.notice}` };
+    }
+  } catch (failure) {
+    trouble = `${troubleOf(failure)} ${WAY_OUT}`;
+  }
+
+  const outcome = paused ? NO_OBJECTION : closedFor(message, door, visit, trouble);
+  if (message.call?.tool) {
+    const root = projectRoot(visit?.directory ?? message.directory);
+    const scene = { agent: door.launch?.agent ?? door.adapter, adapter: door.adapter, projectRoot: root, instanceId: door.id };
+    const entry = { ...identify(scene, message.call), failure: 'daemon_unavailable', revision: visit?.context.plan.revision };
+    await recordDirectly((visit?.door ?? door).place.stateDir, { ...entry, verdict: paused ? 'paused' : outcome.verdict });
+  }
+  return host.encode(message, outcome).body;
+}
+
+function closedFor({ call, proof }: Message, door: Door, visit: Visit | undefined, trouble: string): Outcome {
+  if (proof === 'needed') return { verdict: 'blocked', reason: `Reins cannot show that its hooks are live. ${trouble}` };
+  return call ? closedOutcome(visit?.context.plan, door.adapter, call, trouble) : NO_OBJECTION;
+}
+
+/** A launcher has the launch's exact environment, so it is given a moment to bind the policy again itself. */
+async function reattach(visit: Visit): Promise<void> {
+  const { id, launch, place } = visit.door;
+  const giveUpAt = Date.now() + LAUNCHER_MS;
+  while (place.startup === 'on_demand' && isRunning(launch?.launcherPid) && Date.now() < giveUpAt) {
+    const daemon = await DaemonClient.find(place.stateDir);
+    if ((await daemon?.call('status', {}))?.bindings.some(({ door }) => door === id)) return;
+    await sleep(25);
+  }
+  await attach(visit);
+}
+
+function troubleOf(failure: unknown): string {
+  const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
+  const faults = refusal?.diagnostics.filter(({ severity }) => severity === 'error');
+  return faults?.slice(0, 3).map(toText).join(' ') ?? 'Reins met a fault of its own.';
+}

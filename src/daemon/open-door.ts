@@ -1,0 +1,92 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, writeFileSync } from 'node:fs';
+import { NO_OBJECTION, type Outcome } from '../engine/decision.ts';
+import type { Host, Message } from '../hosts/host.ts';
+import { hostNamed } from '../hosts/registry.ts';
+import { type Door, proofFile, sessionKey, writeTicket } from './door.ts';
+import { decodePayload } from './payload.ts';
+import type { Session } from './session.ts';
+
+/** How much longer than the policy's budget a hook waits for the daemon. */
+const GRACE_MS = 2000;
+
+export interface Address {
+  readonly socket: string;
+  readonly port: number;
+}
+
+/** Whether a call was acted on: `unbound` means that no policy is bound for its session yet. */
+export type Reply = { readonly status: 'ok'; readonly body: string } | { readonly status: 'unbound' | 'refused' };
+
+export function isSameSecret(given: string, secret: string): boolean {
+  const [left, right] = [Buffer.from(given), Buffer.from(secret)];
+  return left.length === right.length && timingSafeEqual(left, right);
+}
+
+/** A door as this daemon serves it: its secrets, which die with the daemon, and its sessions. */
+export class OpenDoor {
+  door: Door;
+  readonly host: Host;
+  /** It starts with the door's id, by which the daemon finds the secret to compare it with. */
+  readonly callerSecret: string;
+  readonly daemonSecret = randomBytes(16).toString('hex');
+  readonly sessions = new Map<string, Session>();
+  /** The sessions that a launch has reported. Installed hooks stand back for them. */
+  readonly claimedSessions = new Set<string>();
+  /** Settles, with the reason, when the launcher must end the agent. */
+  readonly mustStop: Promise<string>;
+  #stop: (reason: string) => void = () => {};
+
+  constructor(door: Door) {
+    this.door = door;
+    this.host = hostNamed(door.adapter);
+    this.callerSecret = `${door.id}.${randomBytes(16).toString('hex')}`;
+    this.mustStop = new Promise((resolve) => {
+      this.#stop = resolve;
+    });
+  }
+
+  issueTicket({ socket, port }: Address): void {
+    const budgetMs = Math.max(0, ...[...this.sessions.values()].map(({ binding }) => binding.longestBudgetMs));
+    const { callerSecret, daemonSecret } = this;
+    writeTicket(this.door, { socket, callerSecret, daemonSecret, deadlineMs: budgetMs + GRACE_MS }, port);
+  }
+
+  /** Throws a Refusal for a payload that cannot be read. */
+  async answer(bytes: Buffer, startedAt: number, isClaimed: (sessionId: string) => boolean): Promise<Reply> {
+    const { door, host } = this;
+    const message = decodePayload(bytes, door, host);
+    const reply = (outcome: Outcome) => host.encode(message, outcome);
+    if (message.sessionId !== null) {
+      if (door.launch) this.claimedSessions.add(message.sessionId);
+      else if (door.route === 'installed' && isClaimed(message.sessionId)) return ok(reply(NO_OBJECTION).body);
+    }
+    const session = this.sessions.get(sessionKey(door, message));
+    if (!session) return { status: 'unbound' };
+
+    const { call, recheck } = message;
+    const outcome = this.#weighProof(message, session) ?? (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
+    const { body, instead } = reply(outcome);
+    if (instead) session.reportGap(`effect_not_applied.${instead}`, call);
+    if (instead === 'stop_agent') this.#stop(`${host.title} could not apply the policy's decision to a call.`);
+    return ok(body);
+  }
+
+  /** A block, if the agent must not go on. */
+  #weighProof({ proof }: Message, session: Session): Outcome | undefined {
+    const { door, host } = this;
+    if (proof === 'live' && !session.live) {
+      session.live = true;
+      if (door.launch) writeFileSync(proofFile(door), '', { mode: 0o600 });
+    }
+    const missing = proof === 'needed' && !session.live && !(door.launch && existsSync(proofFile(door)));
+    if (proof !== 'lost' && !missing) return undefined;
+    const reason = `Reins's hooks ${missing ? 'did not load' : 'were switched off'} in ${host.title}, so the policy is not being enforced.`;
+    session.live = false;
+    session.reportGap(missing ? 'hooks_not_live' : 'hooks_lost');
+    this.#stop(reason);
+    return { verdict: 'blocked', reason: `${reason} Run \`reins doctor\`.` };
+  }
+}
+
+const ok = (body: unknown): Reply => ({ status: 'ok', body: JSON.stringify(body) });

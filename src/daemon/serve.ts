@@ -1,0 +1,106 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import Database from 'libsql';
+import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import { writePrivately } from '../process/files.ts';
+import { installedAt } from '../process/installation.ts';
+import { DaemonClient } from './client.ts';
+import { cardFile, type DaemonCard } from './control.ts';
+import { Daemon } from './daemon.ts';
+import { sweepDisk, sweepMemory } from './housekeeping.ts';
+import { type DaemonPlace, preparePlace } from './place.ts';
+import { serveRelay } from './relay-server.ts';
+import { serveSocket } from './socket-server.ts';
+
+const HOUSEKEEPING_MS = 1000;
+/** How long a stopping daemon waits for the calls under way. */
+const DRAIN_MS = 3000;
+
+export interface ServeOptions {
+  /** An `on_demand` daemon with no launch exits after this long without a call. */
+  readonly idleMs: number;
+  onReady(): void;
+}
+
+/** Runs the daemon of a state folder until it is stopped. Throws a Refusal if it cannot start. */
+export async function serve(place: DaemonPlace, options: ServeOptions): Promise<void> {
+  process.umask(0o077);
+  preparePlace(place);
+  const { stateDir, endpoint, startup } = place;
+  const lock = takeLock(stateDir);
+  await clearEndpoint(endpoint);
+  sweepDisk(stateDir);
+
+  // Only the housekeeping timer keeps the process alive, so that a start that fails from here on ends it.
+  const relays = createServer({ noDelay: true }).unref();
+  await once(relays.listen(0, '127.0.0.1'), 'listening');
+  const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port });
+  relays.on('connection', (socket) => serveRelay(socket, daemon));
+
+  const secret = () => randomBytes(16).toString('hex');
+  const card: DaemonCard = { pid: process.pid, endpoint, startup, installedAt: installedAt(), callerSecret: secret(), daemonSecret: secret() };
+  const stopping = new AbortController();
+  const stop = () => stopping.abort();
+  // A plugin's connection is never closed for being idle: its next call could cross the close and be lost.
+  const sockets = createHttpServer({ keepAliveTimeout: 0 }, (request, response) => serveSocket(request, response, { daemon, card, stop }));
+  await once(sockets.unref().listen(endpoint), 'listening');
+  writePrivately(cardFile(stateDir), JSON.stringify(card));
+
+  // Someone may remove the state folder, and another daemon then serve a new one at the same path.
+  const holdsCard = () => DaemonClient.of(stateDir)?.card.pid === process.pid;
+  const hasLaunches = () => [...daemon.doors.values()].some(({ door }) => door.launch);
+  const isUnneeded = () => installedAt() !== card.installedAt || (!hasLaunches() && Date.now() - daemon.lastUsedAt > options.idleMs);
+  const housekeeping = setInterval(() => {
+    if (!holdsCard() || !existsSync(endpoint) || (startup === 'on_demand' && isUnneeded())) stop();
+    else sweepMemory(daemon, stateDir).catch(console.error);
+  }, HOUSEKEEPING_MS);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop);
+  options.onReady();
+
+  await once(stopping.signal, 'abort');
+  relays.close();
+  if (holdsCard()) {
+    sockets.close();
+    rmSync(cardFile(stateDir));
+  }
+  await Promise.race([daemon.close(), once(AbortSignal.timeout(DRAIN_MS), 'abort')]);
+  clearInterval(housekeeping);
+  lock.close();
+}
+
+/** SQLite's file lock, which the system releases however this process ends. */
+function takeLock(stateDir: string): Database.Database {
+  const file = join(stateDir, 'daemon.lock');
+  try {
+    const lock = new Database(file);
+    lock.exec('PRAGMA busy_timeout = 100; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return lock;
+  } catch (failure) {
+    throw new Refusal(
+      (failure as NodeJS.ErrnoException).code === 'SQLITE_BUSY'
+        ? error('daemon_running', 'Another daemon already serves this state folder.', { file: stateDir })
+        : error('lock_unusable', 'The daemon cannot use its lock file.', { file, remedy: 'Remove it, and check that its folder is writable.' }),
+    );
+  }
+}
+
+/** Removes the socket that a killed daemon left, and nothing else. */
+async function clearEndpoint(endpoint: string): Promise<void> {
+  const stats = lstatSync(endpoint, { throwIfNoEntry: false });
+  if (!stats) return;
+  const probe = connect(endpoint);
+  const inUse = await once(probe, 'connect').then(
+    () => true,
+    () => !stats.isSocket(),
+  );
+  probe.destroy();
+  if (inUse) {
+    const remedy = 'Give daemon.endpoint another path.';
+    throw new Refusal(error('endpoint_in_use', "Something else is at the daemon's endpoint.", { file: endpoint, remedy }));
+  }
+  rmSync(endpoint);
+}

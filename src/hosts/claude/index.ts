@@ -1,0 +1,49 @@
+import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
+import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
+import { HOOK_EVENTS } from '../command-hooks.ts';
+import type { Host } from '../host.ts';
+import { LAUNCHER_EVENTS, MAX_BUDGET_MS, OTHER_HOOKS_REWRITE } from '../support.ts';
+import { prepareLaunch } from './launch.ts';
+import { decodeModuleMessage } from './module-messages.ts';
+import { hookSettings } from './settings.ts';
+import { decodeSettingsHook, encodeSettingsHook } from './settings-hooks.ts';
+import { tools } from './tools.ts';
+
+const hookEvents = Object.fromEntries([...HOOK_EVENTS.values()].map((event) => [event, FULL]));
+
+const inProcess: Capabilities = {
+  events: { ...hookEvents, 'model.before_request': FULL, 'security.violation': FULL, 'coverage.changed': FULL },
+  controls: { block: FULL, replace_input: FULL, replace_result: FULL, withhold_result: FULL },
+  tools: PORTABLE_TOOLS,
+  maxBudgetMs: MAX_BUDGET_MS,
+};
+
+const FAILED_CALLS = "a failed call's output cannot be changed, and stays in the conversation";
+
+const settingsHooks: Capabilities = {
+  ...inProcess,
+  events: { ...hookEvents, 'security.violation': partial(OTHER_HOOKS_REWRITE), 'coverage.changed': FULL },
+  controls: {
+    block: FULL,
+    replace_input: FULL,
+    replace_result: partial(FAILED_CALLS),
+    withhold_result: partial(FAILED_CALLS, 'if the hook itself cannot run, the result goes out'),
+  },
+};
+
+export const claude: Host = {
+  adapter: 'claude',
+  title: 'Claude Code',
+  program: 'claude',
+  tools,
+  routes: { launched: { ...inProcess, events: { ...inProcess.events, ...LAUNCHER_EVENTS } }, printed: settingsHooks },
+  decode(payload, directory, route) {
+    if (route === 'printed') return decodeSettingsHook(payload, directory);
+    if ('hook' in payload) return decodeModuleMessage(payload, directory);
+    // Beside the module stands one settings hook, which lets a prompt in only once the module has been heard from.
+    return { ...decodeSettingsHook(payload, directory), call: undefined, proof: 'needed' };
+  },
+  encode: (message, outcome) => ('hook' in message.payload ? { body: outcome } : encodeSettingsHook(message, outcome)),
+  hookSettings,
+  prepareLaunch,
+};

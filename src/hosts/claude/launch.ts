@@ -1,0 +1,76 @@
+import { join, resolve } from 'node:path';
+import { error, Refusal } from '../../diagnostics/diagnostic.ts';
+import { asObject, type JsonObject } from '../../engine/json.ts';
+import type { Launch, LaunchRequest } from '../host.ts';
+import { HOOKS_OFF, hostAsset, optionWords, RUNS_ELSEWHERE, refuseOptions, takeOption, wouldEscape } from '../launching.ts';
+import { parseSettings, readTextIfPresent } from '../settings-file.ts';
+import { HOOK_TIMEOUT_MS } from '../support.ts';
+import { DISABLING_VARIABLES, refuseDisabledHooks } from './settings.ts';
+
+const REFUSED_OPTIONS = {
+  '--bare': HOOKS_OFF,
+  '--safe-mode': HOOKS_OFF,
+  '--bg': RUNS_ELSEWHERE,
+  '--background': RUNS_ELSEWHERE,
+  '--cloud': RUNS_ELSEWHERE,
+  '--desktop': RUNS_ELSEWHERE,
+  '--environment': RUNS_ELSEWHERE,
+  '--tmux': RUNS_ELSEWHERE,
+};
+const REFUSED_COMMANDS = ['agents', 'attach', 'respawn', 'remote-control', 'ultrareview'];
+
+const HEADLESS_PROOF_MS = 60_000;
+
+/** The plugin folder that holds the in-process module, by path under a door's folder. */
+export function pluginFiles(observesModel: boolean): Record<string, string> {
+  const manifest = { name: 'reins', version: '1.0.0', description: 'Enforces the Reins policy on every tool call.' };
+  return {
+    'plugin/.claude-plugin/plugin.json': JSON.stringify(manifest),
+    'plugin/hooks/hooks.json': JSON.stringify({ modules: ['./module.mjs'] }),
+    'plugin/hooks/module.mjs': hostAsset('claude/module.plugin.js'),
+    ...(observesModel && { 'plugin/observe-model': '' }),
+  };
+}
+
+export function prepareLaunch(request: LaunchRequest): Launch {
+  const { folder, directory, relay, interactive } = request;
+  const [program, ...fixedArgs] = request.argv;
+  const words = [...fixedArgs, ...request.args];
+  refuseOptions(words, REFUSED_OPTIONS);
+  const command = REFUSED_COMMANDS.find((name) => name === words[0] || name === request.args[0]);
+  if (command) throw wouldEscape(command, RUNS_ELSEWHERE);
+
+  // Only the last --settings counts, so the user's are folded into ours.
+  const [fixed, passed] = [takeOption(fixedArgs, '--settings'), takeOption(request.args, '--settings')];
+  const given = givenSettings([...fixed.values, ...passed.values].at(-1), directory);
+  refuseDisabledHooks(request, given);
+  const hooks = asObject(given.hooks);
+  const gate = { type: 'command', command: relay.closed, timeout: HOOK_TIMEOUT_MS / 1000, onFailure: 'block' };
+  const settings = {
+    ...given,
+    // Pinned, so that no file that the agent writes can switch the hooks off.
+    disableAllHooks: false,
+    enabledPlugins: { ...asObject(given.enabledPlugins), 'reins@inline': true },
+    env: { ...asObject(given.env), ...Object.fromEntries(DISABLING_VARIABLES.map((name) => [name, ''])) },
+    hooks: { ...hooks, UserPromptSubmit: [hooks.UserPromptSubmit ?? [], { hooks: [gate] }].flat() },
+  };
+
+  // After the policy's own words, which may be a wrapper's, and before any `--`.
+  const at = optionWords(fixed.rest).length;
+  const ours = [`--settings=${join(folder, 'settings.json')}`, `--plugin-dir=${join(folder, 'plugin')}`];
+  const headless = !interactive || optionWords(words).some((word) => /^(--print|-[a-z]*p[a-z]*)$/.test(word));
+  return {
+    argv: [program, ...fixed.rest.toSpliced(at, 0, ...ours), ...passed.rest],
+    files: { 'settings.json': JSON.stringify(settings), ...pluginFiles(request.events.has('model.before_request')) },
+    proofWithinMs: headless ? HEADLESS_PROOF_MS : undefined,
+  };
+}
+
+function givenSettings(value: string | undefined, directory: string): JsonObject {
+  if (value === undefined) return {};
+  if (value.trimStart().startsWith('{')) return parseSettings(value);
+  const file = resolve(directory, value);
+  const text = readTextIfPresent(file);
+  if (text === undefined) throw new Refusal(error('settings_unreadable', 'The file given as --settings does not exist.', { file }));
+  return parseSettings(text, file);
+}

@@ -1,0 +1,26 @@
+import type { Path } from '../../diagnostics/diagnostic.ts';
+import { asObject, type Json } from '../../engine/json.ts';
+import { fileTool, searchTool, shellTool, ToolTable } from '../tools.ts';
+
+export const tools = new ToolTable({
+  Bash: shellTool(),
+  Monitor: shellTool(),
+  Read: fileTool('read', 'file_path'),
+  Grep: searchTool('path', 'glob'),
+  Write: fileTool('write', 'file_path'),
+  Edit: fileTool('edit', 'file_path'),
+  MultiEdit: fileTool('edit', 'file_path'),
+  NotebookEdit: fileTool('edit', 'notebook_path'),
+  // Not tools: text that Claude Code shows the model unasked, as a consequence of an earlier call.
+  edited_text_file: { portable: 'file_read', intent: () => ({}) },
+  task_notification: { portable: 'bash', intent: () => ({}) },
+});
+
+/** Where the text stands in a tool's own record of its result. */
+export function textPathsOf(result: Json): Path[] | undefined {
+  const record = asObject(result);
+  if (typeof record.stdout === 'string') return typeof record.stderr === 'string' ? [['stdout'], ['stderr']] : undefined;
+  if (typeof asObject(record.file).content === 'string') return [['file', 'content']];
+  if (typeof record.content === 'string' && record.mode === 'content') return [['content']];
+  return undefined;
+}

@@ -1,0 +1,29 @@
+import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import { nearestName } from '../diagnostics/suggest.ts';
+import type { Adapter } from '../engine/vocabulary.ts';
+import { claude } from './claude/index.ts';
+import type { Capabilities } from '../engine/capabilities.ts';
+import type { Host, Route } from './host.ts';
+
+export const HOSTS: readonly Host[] = [claude];
+
+/** Throws a Refusal that lists the hosts if there is none of this name. */
+export function hostNamed(name: Adapter | (string & {})): Host {
+  const host = HOSTS.find(({ adapter }) => adapter === name);
+  if (host) return host;
+  const names = HOSTS.map(({ adapter }) => adapter);
+  const near = nearestName(name, names);
+  throw new Refusal(
+    error('unknown_host', `Reins cannot run that agent. It can run: ${names.join(', ')}.`, {
+      remedy: near && `Did you mean ${near}?`,
+    }),
+  );
+}
+
+export function capabilitiesOf(host: Host, route: Route): Capabilities {
+  const capabilities = host.routes[route];
+  if (capabilities) return capabilities;
+  const what = route === 'printed' ? 'command hooks' : 'hooks that Reins can install';
+  throw new Refusal(error('route_unsupported', `${host.title} has no ${what}.`, { remedy: `Use \`reins run ${host.adapter}\`.` }));
+}
+

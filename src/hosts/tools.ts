@@ -1,0 +1,86 @@
+import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import type { FileAccess, Intent, ToolCall } from '../engine/call.ts';
+import { asObject, asText, type Json, type JsonObject } from '../engine/json.ts';
+import type { PortableTool } from '../engine/vocabulary.ts';
+
+export interface KnownTool {
+  /** The portable selector that it answers to. */
+  readonly portable?: PortableTool;
+  /** The input field that holds its command or its one path. */
+  readonly field?: string;
+  intent(input: JsonObject): Intent;
+}
+
+/** A host's tools by their native names. */
+export class ToolTable {
+  readonly #tools: ReadonlyMap<string, KnownTool>;
+
+  constructor(tools: Readonly<Record<string, KnownTool>>) {
+    this.#tools = new Map(Object.entries(tools));
+  }
+
+  readonly interpret = (nativeName: string, input: JsonObject): Intent =>
+    this.#tools.get(nativeName)?.intent(input) ?? {};
+
+  /** A call of the host's main tool for a portable selector, from the portable input: `command` or `path`. */
+  portableCall(portable: PortableTool, input: JsonObject): ToolCall {
+    const [name, tool] = [...this.#tools].find(([, each]) => each.portable === portable && each.field) ?? [portable];
+    const field = portable === 'bash' ? 'command' : 'path';
+    const plain = portable === 'bash' ? shellTool() : fileTool(portable === 'file_read' ? 'read' : 'write', field);
+    const nativeInput = { ...input, [tool?.field ?? field]: input[field] };
+    return { portableName: portable, nativeName: name, callId: null, input: nativeInput, intent: plain.intent(input) };
+  }
+
+  /** From a payload's own fields. Throws a Refusal if they do not describe a call. */
+  call(name: Json | undefined, input: Json | undefined, id: Json | undefined): ToolCall {
+    const nativeName = asText(name);
+    if (!nativeName || input === undefined) throw unreadablePayload('It names no tool, or gives no input.');
+    return {
+      portableName: this.#tools.get(nativeName)?.portable,
+      nativeName,
+      callId: asText(id) ?? null,
+      input,
+      intent: this.interpret(nativeName, asObject(input)),
+    };
+  }
+}
+
+export function unreadablePayload(cause: string): Refusal {
+  return new Refusal(
+    error('payload_unreadable', `The hook's payload is not in a form that Reins knows. ${cause}`, {
+      remedy: 'Run `reins doctor` to check the version of the agent.',
+    }),
+  );
+}
+
+export function shellTool(commandField = 'command', workdirField?: string): KnownTool {
+  return {
+    portable: 'bash',
+    field: commandField,
+    intent: (input) => ({
+      command: asText(input[commandField]),
+      workdir: workdirField && asText(input[workdirField]),
+    }),
+  };
+}
+
+export function fileTool(access: Exclude<FileAccess['access'], 'search'>, pathField: string): KnownTool {
+  return {
+    portable: access === 'read' ? 'file_read' : 'file_write',
+    field: pathField,
+    intent(input) {
+      const path = asText(input[pathField]);
+      return path ? { files: [{ access, path }] } : {};
+    },
+  };
+}
+
+/** A tool that shows matching lines. It reads files, so `file_read` selects it. */
+export function searchTool(pathField: string, globField: string): KnownTool {
+  return {
+    portable: 'file_read',
+    intent: (input) => ({
+      files: [{ access: 'search', path: asText(input[pathField]) ?? '.', glob: asText(input[globField]) }],
+    }),
+  };
+}
