@@ -38,7 +38,8 @@ export function unusableStore(stateDir: string, failure: unknown): Refusal {
   return new Refusal(
     error('audit_unusable', `The audit store cannot be used (${cause}).`, {
       file: auditFile(stateDir),
-      remedy: 'Check that its folder is writable and has room. If it is damaged, run `reins daemon stop` and move it aside.',
+      remedy:
+        'Check that its folder is writable and has room. If it is damaged, run `reins daemon stop` and move it aside.',
     }),
   );
 }
@@ -59,7 +60,9 @@ function versionOf(database: AuditDatabase): number {
 function migrate(database: AuditDatabase, file: string): void {
   const version = versionOf(database);
   if (version > MIGRATIONS.length) {
-    throw new Refusal(error('audit_too_new', 'A newer Reins wrote this audit store.', { file, remedy: 'Upgrade Reins.' }));
+    throw new Refusal(
+      error('audit_too_new', 'A newer Reins wrote this audit store.', { file, remedy: 'Upgrade Reins.' }),
+    );
   }
   for (const migration of MIGRATIONS.slice(version)) database.exec(migration);
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);

@@ -66,7 +66,9 @@ export class AuditReader {
     if (filter.failed) conditions.push('failure IS NOT NULL');
     const values: StoredValue[] = [filter.since ?? 0, ...fields.map((field) => filter[field] ?? null), tailValue];
     try {
-      return this.#database.prepare(`SELECT * FROM audit WHERE ${conditions.join(' AND ')} ${tail}`).all(values) as AuditRow[];
+      return this.#database
+        .prepare(`SELECT * FROM audit WHERE ${conditions.join(' AND ')} ${tail}`)
+        .all(values) as AuditRow[];
     } catch (failure) {
       throw unusableStore(this.#stateDir, failure);
     }

@@ -1,11 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Outcome } from '../engine/decision.ts';
-
-export const VERDICTS = ['allowed', 'blocked', 'rewritten', 'redacted', 'withheld', 'paused'] as const satisfies readonly (
-  | Outcome['verdict']
-  | 'paused'
-)[];
-export type Verdict = (typeof VERDICTS)[number];
+import type { Verdict } from './verdicts.ts';
 
 /** One event. Metadata only: no command, path from a tool's input, result, reason text or config value. */
 export interface AuditEntry {

@@ -2,7 +2,9 @@ import type Database from 'libsql';
 import { type AuditDatabase, openDatabase, unusableStore } from './database.ts';
 import { type AuditEntry, CHAIN_START, chainHash, ENTRY_FIELDS, type StoredValue } from './record.ts';
 
-export type NewEntry = Pick<AuditEntry, 'event' | 'verdict'> & { readonly [F in keyof AuditEntry]?: AuditEntry[F] | undefined };
+export type NewEntry = Pick<AuditEntry, 'event' | 'verdict'> & {
+  readonly [F in keyof AuditEntry]?: AuditEntry[F] | undefined;
+};
 
 /** Names come from hosts and models. Longer ones are cut, so that the audit cannot be made to hold a payload. */
 const LONGEST_NAME = 512;
@@ -11,7 +13,7 @@ const LONGEST_NAME = 512;
 export class AuditWriter {
   readonly #stateDir: string;
   readonly #database: AuditDatabase;
-  readonly #insert: Database.Statement<[StoredValue[]]>;
+  readonly #insert: Database.Statement<unknown[]>;
   #head: { id: number; hash: string };
 
   constructor(stateDir: string) {
@@ -19,7 +21,9 @@ export class AuditWriter {
     this.#database = openDatabase(stateDir);
     try {
       const columns = ['id', 'hash', ...ENTRY_FIELDS];
-      this.#insert = this.#database.prepare(`INSERT INTO audit (${columns}) VALUES (${columns.map(() => '?')}) ON CONFLICT (id) DO NOTHING`);
+      this.#insert = this.#database.prepare(
+        `INSERT INTO audit (${columns}) VALUES (${columns.map(() => '?')}) ON CONFLICT (id) DO NOTHING`,
+      );
       this.#head = this.#readHead();
     } catch (failure) {
       throw unusableStore(stateDir, failure);

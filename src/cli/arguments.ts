@@ -7,7 +7,8 @@ const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
 /** In milliseconds. A bare number is refused, but for 0: its unit would be a guess. */
 export function duration(text: string): number {
   const value = text === '0' ? 0 : /^\d.*[a-z]$/i.test(text) ? ms(text as StringValue) : undefined;
-  if (value === undefined) throw new InvalidArgumentError('It must be a length of time with a unit, such as 30s, 15m or 2h.');
+  if (value === undefined)
+    throw new InvalidArgumentError('It must be a length of time with a unit, such as 30s, 15m or 2h.');
   return value;
 }
 

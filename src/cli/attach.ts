@@ -44,8 +44,19 @@ export async function visitOf(door: Door, message: Pick<Message, 'sessionId' | '
 }
 
 /** Has the daemon, started if need be, admit the visit's policy with this process's environment. */
-export async function attach({ door, session, directory, context }: Visit): Promise<{ daemon: DaemonClient; warnings: readonly Diagnostic[] }> {
+export async function attach({
+  door,
+  session,
+  directory,
+  context,
+}: Visit): Promise<{ daemon: DaemonClient; warnings: readonly Diagnostic[] }> {
   const daemon = await ensureDaemon(door.place);
-  const warnings = await daemon.call('bind', { door: door.id, session, directory, policy: context.policy, env: environment() });
+  const warnings = await daemon.call('bind', {
+    door: door.id,
+    session,
+    directory,
+    policy: context.policy,
+    env: environment(),
+  });
   return { daemon, warnings };
 }

@@ -40,8 +40,18 @@ export function environment(): Environment {
 
 /** Throws a Refusal if the policy is untrusted or invalid, or names paths that the daemon cannot use. */
 export async function loadContext(request: ContextRequest): Promise<Context> {
-  const { config, whenUntrusted, directory = process.cwd(), defaultFor = () => ({ host: claude, route: 'launched' }) } = request;
-  const { origin, file, bytes, scripts, candidates, notice } = await resolvePolicy({ config, directory, env: process.env, whenUntrusted });
+  const {
+    config,
+    whenUntrusted,
+    directory = process.cwd(),
+    defaultFor = () => ({ host: claude, route: 'launched' }),
+  } = request;
+  const { origin, file, bytes, scripts, candidates, notice } = await resolvePolicy({
+    config,
+    directory,
+    env: process.env,
+    whenUntrusted,
+  });
   const protectedFiles = [...new Set([...(file ? [file] : []), ...scripts, ...candidates])];
   const policy = { origin, file, protectedFiles, text: bytes ? textOf(bytes, file) : defaultText(defaultFor()) };
   return { ...contextOf(policy), notice };

@@ -1,20 +1,83 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { VERDICTS } from '../audit/verdicts.ts';
 import { lazily } from './action.ts';
+import { count, duration, moment, pauseDuration } from './arguments.ts';
+
+const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
+const JSON_OUTPUT = ['--json', 'print only JSON'] as const;
 
 /** Every verb and its flags, in the order that `--help` shows them. */
 export function declareVerbs(program: Command): void {
+  declareRunning(program.commandsGroup('Run agents:'));
+  declarePolicy(program.commandsGroup('Write and try a policy:'));
+  declareOversight(program.commandsGroup('Watch and step in:'));
+  declareParts(program.commandsGroup('Parts:'));
+  program.helpCommand(false);
+}
+
+function declareRunning(program: Command): void {
+  program
+    .command('run')
+    .description('Start an agent under the policy.')
+    .usage('[--config <file>] <agent> [-- args...]')
+    .argument('<agent>', 'a key of spec.agents or, with no aw.yaml, an adapter such as claude')
+    .argument('[args...]', "the agent's own arguments")
+    .option(...CONFIG)
+    .action(lazily(async () => (await import('./verbs/run.ts')).run));
+
+  program
+    .command('hook')
+    .description("Print a command for a host's hook settings, and make sure that it works.")
+    .argument('<host>')
+    .requiredOption('--print', 'print the command')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/hook.ts')).hook));
+
+  program
+    .command('demo')
+    .description('See the default policy at work, with no agent or key. Runs none of the calls.')
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/demo.ts')).demo));
+}
+
+function declarePolicy(program: Command): void {
+  program
+    .command('init')
+    .description('Write the default policy here, as a commented aw.yaml.')
+    .argument('[agent...]', 'the adapters that it is for; by default those found on PATH')
+    .option('--force', 'replace an aw.yaml that is here')
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/init.ts')).init));
+
   program
     .command('validate')
     .description('Check config files against every static rule. Starts nothing.')
     .argument('<file...>')
-    .option('--json', 'print the report as JSON')
+    .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/validate.ts')).validate));
+
+  program
+    .command('admit')
+    .description('Check that the hosts and providers can enforce a policy. Needs no agent or key.')
+    .argument('<file>')
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/admit.ts')).admit));
+
+  program
+    .command('check')
+    .description('Show what the policy would say to a call, without running it.')
+    .argument('[command]', 'a shell command; without one, reads {tool, input, cwd} a line from stdin')
+    .option(...CONFIG)
+    .option('--agent <name>', "whose call it is; by default the policy's first agent")
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/check.ts')).check));
 
   program
     .command('trust')
     .description('Approve the policy that applies here, and the project scripts it names.')
     .argument('[file]', 'approve this file instead')
-    .option('--json', 'print the report as JSON')
+    .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/trust.ts')).trust));
 
   program
@@ -22,4 +85,81 @@ export function declareVerbs(program: Command): void {
     .description('Serve a built-in as an aw-provider/v1alpha1 program: one request on stdin, one reply on stdout.')
     .argument('<name>', 'guard or redact')
     .action(lazily(async () => (await import('./verbs/provider.ts')).provider));
+}
+
+function declareOversight(program: Command): void {
+  const audit = program
+    .command('audit')
+    .description('Show the record of calls and verdicts.')
+    .option(...CONFIG)
+    .option('--agent <name>', 'only this agent')
+    .option('--project <folder>', 'only the project that holds this folder')
+    .option('--session <id>', 'only this session')
+    .option('--event <name>', 'only this event, such as tool.before')
+    .option('--tool <name>', "only this tool, by the host's name for it")
+    .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
+    .option('--rule <id>', 'only this rule')
+    .option('--failed', 'only where a step failed')
+    .option('--since <when>', 'only since this date, or this long ago, such as 2h', moment)
+    .option('-n, --last <count>', 'only the newest rows (default: 50; with --json, all)', count)
+    .option('-f, --follow', 'go on printing rows as they come')
+    .option('--json', 'print a JSON object a line')
+    .action(lazily(async () => (await import('./verbs/audit.ts')).list));
+  audit
+    .command('verify')
+    .description('Check the hash chain.')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/audit.ts')).verify));
+
+  program
+    .command('allow')
+    .description('Let a blocked call through. For a person only.')
+    .argument('[id]', 'from the block message; without one, lists recent blocks')
+    .option('--session', 'grant its rule and target for the rest of that session')
+    .option('-y, --yes', 'do not ask for confirmation')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/allow.ts')).allow));
+
+  program
+    .command('pause')
+    .description('Suspend all enforcement for a while. For a person only.')
+    .argument('<duration>', 'such as 15m; 0 ends a pause', pauseDuration)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/pause.ts')).pause));
+}
+
+function declareParts(program: Command): void {
+  const daemon = program.command('daemon').description('Start, inspect, reload or stop the daemon.');
+  const daemonVerb = (name: string, description: string) =>
+    daemon
+      .command(name)
+      .description(description)
+      .option(...CONFIG)
+      .option(...JSON_OUTPUT);
+  const daemonVerbs = () => import('./verbs/daemon.ts');
+  daemonVerb('start', "Start the policy's daemon.")
+    .option('--foreground', 'stay in the foreground, as under a service manager')
+    .option('--idle <duration>', 'how long an on_demand daemon outlives its last use (default: 10m)', duration)
+    .action(lazily(async () => (await daemonVerbs()).start));
+  daemonVerb('status', 'Show the daemon and the agents that it serves.').action(
+    lazily(async () => (await daemonVerbs()).status),
+  );
+  daemonVerb('reload', 'Put running agents under their policy files as they are now.').action(
+    lazily(async () => (await import('./verbs/reload.ts')).reload),
+  );
+  daemonVerb('stop', 'Stop the daemon. An on_demand one starts again when a hook needs it.').action(
+    lazily(async () => (await daemonVerbs()).stop),
+  );
+  daemon
+    .command('serve', { hidden: true })
+    .argument('<settings>')
+    .action(lazily(async () => (await daemonVerbs()).serveDetached));
+
+  program
+    .command('recover', { hidden: true })
+    .argument('<folder>')
+    .argument('<delivery>')
+    .action(lazily(async () => (await import('./verbs/recover.ts')).recover));
 }

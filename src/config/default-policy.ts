@@ -7,9 +7,11 @@ export interface PolicyAgent {
   readonly capabilities: Capabilities;
 }
 
-const canWithhold = ({ controls }: Capabilities) => controls.withhold_result.level !== 'none' && controls.withhold_result.verified;
+const canWithhold = ({ controls }: Capabilities) =>
+  controls.withhold_result.level !== 'none' && controls.withhold_result.verified;
 
-const canRedact = ({ controls, events }: Capabilities) => controls.replace_result.level !== 'none' && 'tool.after' in events;
+const canRedact = ({ controls, events }: Capabilities) =>
+  controls.replace_result.level !== 'none' && 'tool.after' in events;
 
 const builtin = (name: string) => `      protocol: aw-provider/v1alpha1
       transport: {type: stdio, location: agent, argv: [reins, provider, ${name}]}
@@ -19,7 +21,9 @@ const builtin = (name: string) => `      protocol: aw-provider/v1alpha1
 /** Comment lines that say what each agent leaves out of something. */
 function holeNotes(agents: readonly PolicyAgent[], needs: (capabilities: Capabilities) => Support[]): string {
   const notes = agents.flatMap(({ adapter, capabilities }) =>
-    [...new Set(needs(capabilities).flatMap(({ holes }) => holes))].map((hole) => `      # Not covered on ${adapter}: ${hole}.\n`),
+    [...new Set(needs(capabilities).flatMap(({ holes }) => holes))].map(
+      (hole) => `      # Not covered on ${adapter}: ${hole}.\n`,
+    ),
   );
   return notes.join('');
 }
@@ -27,7 +31,10 @@ function holeNotes(agents: readonly PolicyAgent[], needs: (capabilities: Capabil
 /** The default policy as a commented aw.yaml: the guard, redaction and audit, as far as all these agents can enforce them. */
 export function defaultPolicy(agents: readonly PolicyAgent[], schemaUrl?: string): string {
   const lacking = (can: (capabilities: Capabilities) => boolean) =>
-    agents.filter(({ capabilities }) => !can(capabilities)).map(({ adapter }) => adapter).join(', ');
+    agents
+      .filter(({ capabilities }) => !can(capabilities))
+      .map(({ adapter }) => adapter)
+      .join(', ');
   const [cannotRedact, cannotWithhold] = [lacking(canRedact), lacking(canWithhold)];
   const beforeNotes = holeNotes(agents, ({ events, controls }) => [events['tool.before'] ?? NONE, controls.block]);
   const afterNotes = holeNotes(agents, ({ events, controls }) => [

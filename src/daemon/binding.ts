@@ -12,8 +12,8 @@ import type { Host } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { packageFile } from '../process/installation.ts';
 import { openProvider } from '../providers/open.ts';
-import { type PolicySource, planOf } from './policy-source.ts';
 import { checkDaemonSettings, placeOf } from './place.ts';
+import { type PolicySource, planOf } from './policy-source.ts';
 
 export interface BindingRequest {
   readonly host: Host;
@@ -53,7 +53,13 @@ export class Binding {
     });
     const diagnostics = [...checkDaemonSettings(plan.daemon), ...admission.diagnostics].map(locate);
     const { adapter, tools } = host;
-    const engine = { plan: admission.plan, adapter, providers, interpret: tools.interpret, now: () => performance.now() };
+    const engine = {
+      plan: admission.plan,
+      adapter,
+      providers,
+      interpret: tools.interpret,
+      now: () => performance.now(),
+    };
     const binding = new Binding(request, scene, engine, diagnostics);
     if (!hasErrors(diagnostics)) return binding;
     await binding.close();
@@ -108,7 +114,10 @@ function sceneOf(request: BindingRequest, plan: Plan): Scene {
     enforcement: {
       policy: request.policy.protectedFiles,
       state: [...new Set([stateDir, userFolders(env).state, endpoint])],
-      hooks: [packageFile('dist'), ...HOSTS.flatMap((each) => each.hookSettings({ directory, projectRoot: root, env }))],
+      hooks: [
+        packageFile('dist'),
+        ...HOSTS.flatMap((each) => each.hookSettings({ directory, projectRoot: root, env })),
+      ],
     },
   };
 }

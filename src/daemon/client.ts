@@ -58,7 +58,10 @@ export class DaemonClient {
     const ticket = { socket: endpoint, callerSecret, daemonSecret, deadlineMs: UNBOUNDED.has(method) ? 0 : QUICK_MS };
     const reply = await post(ticket, `/control/${method}`, JSON.stringify(args), { signal, agent: false });
     if (!('body' in reply)) throw new DaemonUnreachable(reply.timedOut);
-    const { result, refused } = JSON.parse(reply.body) as { result: Awaited<ReturnType<Control[Method]>>; refused?: Diagnostic[] };
+    const { result, refused } = JSON.parse(reply.body) as {
+      result: Awaited<ReturnType<Control[Method]>>;
+      refused?: Diagnostic[];
+    };
     if (refused) throw new Refusal(...refused);
     return result;
   }

@@ -6,8 +6,8 @@ import type { JsonObject } from '../engine/json.ts';
 import type { DaemonSettings } from '../engine/plan.ts';
 import type { Adapter } from '../engine/vocabulary.ts';
 import type { Route } from '../hosts/host.ts';
-import type { PolicySource } from './policy-source.ts';
 import type { BlockedCall } from './grants.ts';
+import type { PolicySource } from './policy-source.ts';
 
 /** The owner-only file through which a daemon is found. */
 export interface DaemonCard {
@@ -53,11 +53,17 @@ interface SessionName {
 export interface Control {
   status(args: object): DaemonStatus;
   /** Admits the policy, unless the session is bound already, and issues the door's ticket. Gives admission's warnings. */
-  bind(args: SessionName & { directory: string; policy: PolicySource; env: Environment }): Promise<readonly Diagnostic[]>;
+  bind(
+    args: SessionName & { directory: string; policy: PolicySource; env: Environment },
+  ): Promise<readonly Diagnostic[]>;
   /** Puts a session under another policy in one step. A refusal leaves it as it was. */
   rebind(args: SessionName & { policy: PolicySource }): Promise<readonly Diagnostic[]>;
   /** Reports an event of a launch's own. */
-  announce(args: { door: string; event: 'runtime.observed' | 'runtime.exited' | 'coverage.changed'; native: JsonObject }): Promise<void>;
+  announce(args: {
+    door: string;
+    event: 'runtime.observed' | 'runtime.exited' | 'coverage.changed';
+    native: JsonObject;
+  }): Promise<void>;
   /** Answers, with the reason, only when the launcher must end its agent. */
   watch(args: { door: string }): Promise<string>;
   /** Ends a session's binding or, with none named, all of a door's. */

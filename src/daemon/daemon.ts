@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { AuditWriter } from '../audit/writer.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import { capabilitiesOf } from '../hosts/registry.ts';
 import { installedVersion } from '../process/installation.ts';
 import { loadMaskKey } from '../providers/redact/key.ts';
-import { capabilitiesOf } from '../hosts/registry.ts';
 import { Binding } from './binding.ts';
-import { planOf } from './policy-source.ts';
 import type { Control } from './control.ts';
 import { doorFolder, proofFile, readDoor, saveDoor } from './door.ts';
 import { Grants } from './grants.ts';
 import { type Address, isSameSecret, OpenDoor, type Reply } from './open-door.ts';
 import { type DaemonPlace, placeOf } from './place.ts';
+import { planOf } from './policy-source.ts';
 import { type Services, Session } from './session.ts';
 
 type Args<Method extends keyof Control> = Parameters<Control[Method]>[0];
@@ -42,7 +42,9 @@ export class Daemon implements Omit<Control, 'stop'> {
   async answer(open: OpenDoor, payload: Buffer, startedAt: number): Promise<Reply> {
     this.lastUsedAt = Date.now();
     try {
-      return await open.answer(payload, startedAt, (id) => [...this.doors.values()].some((each) => each.claimedSessions.has(id)));
+      return await open.answer(payload, startedAt, (id) =>
+        [...this.doors.values()].some((each) => each.claimedSessions.has(id)),
+      );
     } catch (failure) {
       if (!(failure instanceof Refusal)) console.error(failure);
       return { status: 'refused' };
@@ -101,9 +103,14 @@ export class Daemon implements Omit<Control, 'stop'> {
     const loaded = planOf(policy);
     const { request } = session.binding;
     const needsRestart = (message: string, ...path: string[]) =>
-      new Refusal(loaded.locate(error('needs_restart', message, { path: ['spec', ...path], remedy: 'Start the agent again.' })));
+      new Refusal(
+        loaded.locate(error('needs_restart', message, { path: ['spec', ...path], remedy: 'Start the agent again.' })),
+      );
     const wanted = placeOf(loaded.plan.daemon, request.env);
-    if (wanted.stateDir !== this.#place.stateDir || (wanted.endpointIsExplicit && wanted.endpoint !== this.#place.endpoint)) {
+    if (
+      wanted.stateDir !== this.#place.stateDir ||
+      (wanted.endpointIsExplicit && wanted.endpoint !== this.#place.endpoint)
+    ) {
       throw needsRestart('A running agent cannot move to another daemon.', 'daemon');
     }
     if (open.door.launch?.observesModel === false && loaded.plan.events.has('model.before_request')) {
@@ -113,7 +120,12 @@ export class Daemon implements Omit<Control, 'stop'> {
     const { scene, engine } = binding;
     try {
       const entry = { agent: scene.agent, adapter: scene.adapter, project: scene.projectRoot, launch: id };
-      this.#services.audit.append({ ...entry, event: 'reins.reload', verdict: 'allowed', revision: engine.plan.revision });
+      this.#services.audit.append({
+        ...entry,
+        event: 'reins.reload',
+        verdict: 'allowed',
+        revision: engine.plan.revision,
+      });
       if (open.door.policy) saveDoor({ ...readDoor(doorFolder(open.door)), policy });
     } catch (failure) {
       await binding.close();
@@ -153,7 +165,16 @@ export class Daemon implements Omit<Control, 'stop'> {
     const { audit, grants } = this.#services;
     grants.allow(id, scope, ({ agent, project, session, tool, blocks }) => {
       const steps = JSON.stringify([{ id: scope, provider: 'person', status: 'ok', micros: 0 }]);
-      audit.append({ event: 'reins.allow', verdict: 'allowed', agent, project, session, tool, rule: blocks[0]?.reasonCode, steps });
+      audit.append({
+        event: 'reins.allow',
+        verdict: 'allowed',
+        agent,
+        project,
+        session,
+        tool,
+        rule: blocks[0]?.reasonCode,
+        steps,
+      });
     });
   }
 

@@ -45,7 +45,11 @@ export function saveDoor(door: Door): void {
 
 /** Makes the door, or brings its scripts up to date with this installation. `files` are the host's own, by relative path. */
 export function buildDoor(door: Door, files: Readonly<Record<string, string>> = {}): void {
-  const all = { ...files, relay: readFileSync(packageFile('dist/assets/daemon/relay.sh'), 'utf8'), recover: recoveryScript(door) };
+  const all = {
+    ...files,
+    relay: readFileSync(packageFile('dist/assets/daemon/relay.sh'), 'utf8'),
+    recover: recoveryScript(door),
+  };
   for (const [name, text] of Object.entries(all)) {
     const file = join(doorFolder(door), name);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -98,7 +102,10 @@ export function removeDoor(door: DoorName): void {
 
 export function writeTicket(door: DoorName, ticket: Ticket, port: number): void {
   const { callerSecret, daemonSecret, deadlineMs } = ticket;
-  writePrivately(join(doorFolder(door), 'ticket'), `${port} ${callerSecret} ${daemonSecret} ${Math.ceil(deadlineMs / 1000)}\n`);
+  writePrivately(
+    join(doorFolder(door), 'ticket'),
+    `${port} ${callerSecret} ${daemonSecret} ${Math.ceil(deadlineMs / 1000)}\n`,
+  );
   writePrivately(join(doorFolder(door), 'ticket.json'), JSON.stringify(ticket));
 }
 

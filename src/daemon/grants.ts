@@ -32,7 +32,10 @@ const sessionKeyOf = (scene: Scene, call: Call) => JSON.stringify([scene.instanc
 /** A model words a call's description anew on each try, so a command is known by what it would do. */
 function callKeyOf(scene: Scene, call: Call): string {
   const { nativeName, intent, input } = call.tool ?? {};
-  return hash('sha256', JSON.stringify([sessionKeyOf(scene, call), call.cwd, nativeName, intent?.command ? intent : input]));
+  return hash(
+    'sha256',
+    JSON.stringify([sessionKeyOf(scene, call), call.cwd, nativeName, intent?.command ? intent : input]),
+  );
 }
 
 /** A block with no target stands for this exact call only. */
@@ -55,7 +58,10 @@ export class Grants {
   remember(scene: Scene, call: Call, blocks: readonly BlockEffect[]): string | undefined {
     const { tool } = call;
     if (!tool || blocks.length === 0 || blocks.some((block) => block.binding)) return undefined;
-    const shown = tool.intent.command && !tool.intent.workdir && !tool.intent.env ? tool.intent.command : JSON.stringify(tool.input);
+    const shown =
+      tool.intent.command && !tool.intent.workdir && !tool.intent.env
+        ? tool.intent.command
+        : JSON.stringify(tool.input);
     if (shown.length > LONGEST_SHOWN) return undefined;
     const id = randomBytes(4).toString('hex');
     this.#blocked.set(id, {
@@ -107,8 +113,12 @@ export class Grants {
 
 export function unknownBlock(): Refusal {
   return new Refusal(
-    error('unknown_block', 'No recent block has that id. A block is forgotten once allowed, and when the daemon stops.', {
-      remedy: 'Run `reins allow` to list them, or have the agent try the call again.',
-    }),
+    error(
+      'unknown_block',
+      'No recent block has that id. A block is forgotten once allowed, and when the daemon stops.',
+      {
+        remedy: 'Run `reins allow` to list them, or have the agent try the call again.',
+      },
+    ),
   );
 }

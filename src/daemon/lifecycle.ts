@@ -23,14 +23,23 @@ export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs
     const running = await DaemonClient.find(place.stateDir);
     if (running && running.card.installedAt >= OWN_INSTALL_TIME) {
       if (!place.endpointIsExplicit || running.card.endpoint === place.endpoint) return running;
-      throw refusal('endpoint_differs', 'The daemon of this state folder listens at another endpoint.', 'Run `reins daemon stop`.');
+      throw refusal(
+        'endpoint_differs',
+        'The daemon of this state folder listens at another endpoint.',
+        'Run `reins daemon stop`.',
+      );
     }
     if (running && (running.card.startup === 'external' || place.startup === 'external') && !start) {
       throw refusal('daemon_outdated', 'The external daemon is from an earlier installation of Reins.', 'Restart it.');
     }
     if (running) await stopDaemon(place.stateDir);
     else if (place.startup === 'on_demand' || start) await spawnDaemon(place, start?.idleMs ?? DEFAULT_IDLE_MS);
-    else throw refusal('daemon_not_running', 'The policy says that the daemon is external, and it is not running.', 'Run `reins daemon start`.');
+    else
+      throw refusal(
+        'daemon_not_running',
+        'The policy says that the daemon is external, and it is not running.',
+        'Run `reins daemon start`.',
+      );
   }
   throw didNotStart(place);
 }
@@ -39,7 +48,8 @@ const refusal = (code: string, message: string, remedy: string) => new Refusal(e
 
 const logFile = ({ stateDir }: DaemonPlace) => join(stateDir, 'daemon.log');
 
-const didNotStart = (place: DaemonPlace) => refusal('daemon_not_started', 'The Reins daemon did not start.', `See ${logFile(place)}.`);
+const didNotStart = (place: DaemonPlace) =>
+  refusal('daemon_not_started', 'The Reins daemon did not start.', `See ${logFile(place)}.`);
 
 /** The daemon closes descriptor 3 once it serves, or writes there why it cannot. */
 export const REPORT_DESCRIPTOR = 3;
@@ -76,6 +86,7 @@ export async function stopDaemon(stateDir: string): Promise<number | undefined> 
     process.kill(pid, 'SIGKILL');
     return pid;
   }
-  for (const giveUpAt = Date.now() + STOP_MS; DaemonClient.of(stateDir)?.card.pid === pid && Date.now() < giveUpAt; ) await sleep(10);
+  for (const giveUpAt = Date.now() + STOP_MS; DaemonClient.of(stateDir)?.card.pid === pid && Date.now() < giveUpAt; )
+    await sleep(10);
   return pid;
 }

@@ -65,7 +65,8 @@ export class OpenDoor {
     if (!session) return { status: 'unbound' };
 
     const { call, recheck } = message;
-    const outcome = this.#weighProof(message, session) ?? (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
+    const outcome =
+      this.#weighProof(message, session) ?? (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
     const { body, instead } = reply(outcome);
     if (instead) session.reportGap(`effect_not_applied.${instead}`, call);
     if (instead === 'stop_agent') this.#stop(`${host.title} could not apply the policy's decision to a call.`);

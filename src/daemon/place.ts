@@ -24,7 +24,12 @@ const fitsSocket = (path: string) => Buffer.byteLength(path) <= LONGEST_SOCKET_P
 export function placeOf({ startup, endpoint, stateDir }: DaemonSettings, env: Environment): DaemonPlace {
   const folder = stateDir === 'auto' ? userFolders(env).state : resolve(stateDir);
   const endpointIsExplicit = endpoint !== 'auto';
-  return { startup, stateDir: folder, endpoint: endpointIsExplicit ? resolve(endpoint) : socketFor(folder), endpointIsExplicit };
+  return {
+    startup,
+    stateDir: folder,
+    endpoint: endpointIsExplicit ? resolve(endpoint) : socketFor(folder),
+    endpointIsExplicit,
+  };
 }
 
 function socketFor(stateDir: string): string {
@@ -34,7 +39,9 @@ function socketFor(stateDir: string): string {
 
 /** Admission's check of the paths that a policy names. It creates nothing. */
 export function checkDaemonSettings({ endpoint, stateDir }: DaemonSettings): Diagnostic[] {
-  const fault = (field: string, code: string, message: string) => [error(code, message, { path: ['spec', 'daemon', field] })];
+  const fault = (field: string, code: string, message: string) => [
+    error(code, message, { path: ['spec', 'daemon', field] }),
+  ];
   const check = (field: string, value: string, folder: string) => {
     if (value === 'auto') return [];
     if (!isAbsolute(value)) return fault(field, 'path_not_absolute', 'It must be auto or an absolute path.');
@@ -68,6 +75,9 @@ export function preparePlace({ stateDir, endpoint }: DaemonPlace): void {
   for (const folder of new Set([stateDir, dirname(endpoint)])) {
     if (!flawOf(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const flaw = flawOf(folder);
-    if (flaw) throw new Refusal(error('folder_not_private', `Reins keeps its state here, and this path ${flaw}`, { file: folder }));
+    if (flaw)
+      throw new Refusal(
+        error('folder_not_private', `Reins keeps its state here, and this path ${flaw}`, { file: folder }),
+      );
   }
 }

@@ -11,7 +11,8 @@ const LAST_WORD =
 /** The commands for a host's hook settings. They hold no secret, since a host may show them to the model. */
 export function relayCommands(folder: string, env: Environment): LaunchRequest['relay'] {
   const bash = findProgram('bash', { PATH: `/bin:/usr/bin:${env.PATH ?? ''}` }, '/');
-  if (!bash) throw new Refusal(error('bash_missing', 'Hooks need bash, which is not on PATH.', { remedy: 'Install bash.' }));
+  if (!bash)
+    throw new Refusal(error('bash_missing', 'Hooks need bash, which is not on PATH.', { remedy: 'Install bash.' }));
   const relay = `${quoteForShell(bash)} -p ${quoteForShell(join(folder, 'relay'))}`;
   return { closed: `${relay} || { echo ${quoteForShell(LAST_WORD)} >&2; exit 2; }`, open: `${relay} || exit 1` };
 }

@@ -24,7 +24,7 @@ converse() {
   read -r -t "$seconds" status length <&3 || { [[ $large ]] && kill $!; return 1; }
   [[ $status == unbound ]] && delivery=unsent
   [[ $status == ok && $length != *[!0-9]* ]] || return
-  IFS= read -r -d '' -t "$seconds" $count "$length" answer <&3 && printf '%s\n' "$answer"
+  IFS= read -r -d '' -t "$seconds" $count "$length" answer <&3 && [[ $answer == '{'*'}' ]] && printf '%s\n' "$answer"
 }
 
 large=

@@ -42,18 +42,28 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   relays.on('connection', (socket) => serveRelay(socket, daemon));
 
   const secret = () => randomBytes(16).toString('hex');
-  const card: DaemonCard = { pid: process.pid, endpoint, startup, installedAt: installedAt(), callerSecret: secret(), daemonSecret: secret() };
+  const card: DaemonCard = {
+    pid: process.pid,
+    endpoint,
+    startup,
+    installedAt: installedAt(),
+    callerSecret: secret(),
+    daemonSecret: secret(),
+  };
   const stopping = new AbortController();
   const stop = () => stopping.abort();
   // A plugin's connection is never closed for being idle: its next call could cross the close and be lost.
-  const sockets = createHttpServer({ keepAliveTimeout: 0 }, (request, response) => serveSocket(request, response, { daemon, card, stop }));
+  const sockets = createHttpServer({ keepAliveTimeout: 0 }, (request, response) =>
+    serveSocket(request, response, { daemon, card, stop }),
+  );
   await once(sockets.unref().listen(endpoint), 'listening');
   writePrivately(cardFile(stateDir), JSON.stringify(card));
 
   // Someone may remove the state folder, and another daemon then serve a new one at the same path.
   const holdsCard = () => DaemonClient.of(stateDir)?.card.pid === process.pid;
   const hasLaunches = () => [...daemon.doors.values()].some(({ door }) => door.launch);
-  const isUnneeded = () => installedAt() !== card.installedAt || (!hasLaunches() && Date.now() - daemon.lastUsedAt > options.idleMs);
+  const isUnneeded = () =>
+    installedAt() !== card.installedAt || (!hasLaunches() && Date.now() - daemon.lastUsedAt > options.idleMs);
   const housekeeping = setInterval(() => {
     if (!holdsCard() || !existsSync(endpoint) || (startup === 'on_demand' && isUnneeded())) stop();
     else sweepMemory(daemon, stateDir).catch(console.error);
@@ -83,7 +93,10 @@ function takeLock(stateDir: string): Database.Database {
     throw new Refusal(
       (failure as NodeJS.ErrnoException).code === 'SQLITE_BUSY'
         ? error('daemon_running', 'Another daemon already serves this state folder.', { file: stateDir })
-        : error('lock_unusable', 'The daemon cannot use its lock file.', { file, remedy: 'Remove it, and check that its folder is writable.' }),
+        : error('lock_unusable', 'The daemon cannot use its lock file.', {
+            file,
+            remedy: 'Remove it, and check that its folder is writable.',
+          }),
     );
   }
 }
@@ -100,7 +113,9 @@ async function clearEndpoint(endpoint: string): Promise<void> {
   probe.destroy();
   if (inUse) {
     const remedy = 'Give daemon.endpoint another path.';
-    throw new Refusal(error('endpoint_in_use', "Something else is at the daemon's endpoint.", { file: endpoint, remedy }));
+    throw new Refusal(
+      error('endpoint_in_use', "Something else is at the daemon's endpoint.", { file: endpoint, remedy }),
+    );
   }
   rmSync(endpoint);
 }

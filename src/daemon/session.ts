@@ -68,7 +68,8 @@ export class Session {
       });
     } catch (failure) {
       if (!(failure instanceof Refusal)) throw failure;
-      if (decision) return closedIfOpen(decision.outcome, closedOutcome(engine.plan, scene.adapter, call, failure.message));
+      if (decision)
+        return closedIfOpen(decision.outcome, closedOutcome(engine.plan, scene.adapter, call, failure.message));
     }
     if (!decision) return NO_OBJECTION;
 
@@ -99,7 +100,10 @@ export class Session {
       if (recheck) this.reportGap('input_changed', call);
       if (outcome.verdict === 'blocked') return;
       const { interpret } = this.binding.engine;
-      this.#passed.set(tool.callId, outcome.verdict === 'rewritten' ? interpret(tool.nativeName, outcome.input) : tool.intent);
+      this.#passed.set(
+        tool.callId,
+        outcome.verdict === 'rewritten' ? interpret(tool.nativeName, outcome.input) : tool.intent,
+      );
       const [oldest] = this.#passed.keys();
       if (oldest && this.#passed.size > MOST_CALLS_UNDER_WAY) this.#passed.delete(oldest);
     } else if (call.event === 'tool.after') {

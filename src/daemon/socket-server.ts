@@ -36,13 +36,21 @@ export function serveSocket(request: IncomingMessage, response: ServerResponse, 
     const open = daemon.doorOpenedBy(secret);
     receive(request, async (payload) => {
       // A ticket from an earlier daemon opens no door here, and is put right in the same way as a new session.
-      const reply = !open ? undefined : payload ? await daemon.answer(open, payload, startedAt) : ({ status: 'refused' } as const);
+      const reply = !open
+        ? undefined
+        : payload
+          ? await daemon.answer(open, payload, startedAt)
+          : ({ status: 'refused' } as const);
       if (reply?.status === 'ok') send(200, open?.daemonSecret, reply.body);
       else send(reply?.status === 'refused' ? 400 : UNBOUND_STATUS);
     });
   } else if (isSameSecret(secret, card.callerSecret)) {
     receive(request, async (body) => {
-      send(200, card.daemonSecret, JSON.stringify(await control(request.url?.replace('/control/', '') ?? '', body, context)));
+      send(
+        200,
+        card.daemonSecret,
+        JSON.stringify(await control(request.url?.replace('/control/', '') ?? '', body, context)),
+      );
     });
   } else {
     send(401);

@@ -104,10 +104,14 @@ function checkEvent(name: EventName, event: EventPlan, { adapter, capabilities }
     }
     if (event.required && step.effects.includes('replace_result') && step.onError === 'report') {
       diagnostics.push(
-        error('required_redaction_reports', 'With report, a failure of this required redaction would pass the result on.', {
-          path: stepPath({ event: name, step }, 'on_error'),
-          remedy: 'Use withhold_result.',
-        }),
+        error(
+          'required_redaction_reports',
+          'With report, a failure of this required redaction would pass the result on.',
+          {
+            path: stepPath({ event: name, step }, 'on_error'),
+            remedy: 'Use withhold_result.',
+          },
+        ),
       );
     }
   }

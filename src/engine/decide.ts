@@ -165,7 +165,8 @@ const MOST_REASONS_SHOWN = 3;
 
 function explain(blocks: readonly BlockEffect[], step: Step): string {
   const reasons = blocks.map(
-    ({ reasonCode, text }) => `Blocked by Reins, rule ${reasonCode ?? step.id}: ${text ?? 'The policy forbids this call.'}`,
+    ({ reasonCode, text }) =>
+      `Blocked by Reins, rule ${reasonCode ?? step.id}: ${text ?? 'The policy forbids this call.'}`,
   );
   return [...new Set(reasons)].slice(0, MOST_REASONS_SHOWN).join('\n');
 }

@@ -30,7 +30,8 @@ function isFalseSignal(event: EventName, payload: JsonObject): boolean {
 }
 
 function resultOf(payload: JsonObject): ToolResult {
-  if (payload.hook_event_name !== 'PostToolUseFailure') return { value: payload.tool_response ?? null, status: 'success' };
+  if (payload.hook_event_name !== 'PostToolUseFailure')
+    return { value: payload.tool_response ?? null, status: 'success' };
   const interrupted = payload.is_interrupt === true;
   return {
     value: { is_error: true, error: payload.error ?? '', is_interrupt: interrupted },

@@ -4,6 +4,8 @@ import type { Outcome } from '../engine/decision.ts';
 import type { Json, JsonObject } from '../engine/json.ts';
 import type { Argv } from '../engine/plan.ts';
 import type { Adapter, EventName } from '../engine/vocabulary.ts';
+import type { Installer } from './install/installer.ts';
+import type { Rehearsal } from './rehearsal/rehearsal.ts';
 import type { ToolTable } from './tools.ts';
 
 /** How the hooks got into the agent: `reins run`, `reins install`, or by hand from `reins hook --print`. */
@@ -16,6 +18,8 @@ export interface Host {
   readonly title: string;
   /** Its command, for a policy that does not give one. */
   readonly program: string;
+  /** The versions that its tests ran against, or whose documentation it follows, as a semver range. */
+  readonly testedVersions: string;
   readonly tools: ToolTable;
   /** A route left out does not exist for this host. */
   readonly routes: { readonly launched: Capabilities } & Readonly<Partial<Record<Route, Capabilities>>>;
@@ -26,6 +30,10 @@ export interface Host {
   hookSettings(place: Place): readonly string[];
   /** Works out a launch, and changes nothing. Throws a Refusal for anything that would switch the hooks off. */
   prepareLaunch(request: LaunchRequest): Launch | Promise<Launch>;
+  /** Loaded only by `install`, `uninstall` and `doctor`. A host with no `installed` route has none. */
+  installer?(): Promise<Installer>;
+  /** Loaded only by `doctor` and the tests. */
+  rehearsal(): Promise<Rehearsal>;
 }
 
 export interface Place {

@@ -27,6 +27,13 @@ export const RECOVERY_DEADLINE_MS = 30_000;
 /** A plugin is answered with the outcome itself, now and then with a line for the person. */
 export type PluginAnswer = Outcome & { readonly systemMessage?: string };
 
+/** Throws for anything but an answer, so that garbage is never taken for "no objection". */
+export function readAnswer(text: string): PluginAnswer {
+  const answer = JSON.parse(text);
+  if (['allowed', 'blocked', 'rewritten', 'redacted', 'withheld'].includes(answer.verdict)) return answer;
+  throw new Error('Not an answer from Reins.');
+}
+
 /** For when `recover` fails too. */
 export const UNREACHABLE =
   'Reins cannot be reached, so this call was stopped. Ask the user to run `reins doctor` or to start the agent again. ' +

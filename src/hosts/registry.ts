@@ -1,8 +1,8 @@
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { nearestName } from '../diagnostics/suggest.ts';
+import type { Capabilities } from '../engine/capabilities.ts';
 import type { Adapter } from '../engine/vocabulary.ts';
 import { claude } from './claude/index.ts';
-import type { Capabilities } from '../engine/capabilities.ts';
 import type { Host, Route } from './host.ts';
 
 export const HOSTS: readonly Host[] = [claude];
@@ -24,6 +24,7 @@ export function capabilitiesOf(host: Host, route: Route): Capabilities {
   const capabilities = host.routes[route];
   if (capabilities) return capabilities;
   const what = route === 'printed' ? 'command hooks' : 'hooks that Reins can install';
-  throw new Refusal(error('route_unsupported', `${host.title} has no ${what}.`, { remedy: `Use \`reins run ${host.adapter}\`.` }));
+  throw new Refusal(
+    error('route_unsupported', `${host.title} has no ${what}.`, { remedy: `Use \`reins run ${host.adapter}\`.` }),
+  );
 }
-

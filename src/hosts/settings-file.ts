@@ -10,7 +10,9 @@ export function parseSettings(text: string, file?: string): JsonObject {
   const settings = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   if (faults.length === 0 && isObject(settings)) return settings;
   const start = positionsIn(text)(faults[0]?.offset ?? 0);
-  throw new Refusal(error('settings_unreadable', 'These settings are not a JSON object.', { file, range: { start, end: start } }));
+  throw new Refusal(
+    error('settings_unreadable', 'These settings are not a JSON object.', { file, range: { start, end: start } }),
+  );
 }
 
 /** A file's text without its BOM, or undefined if there is no such file. */

@@ -9,4 +9,5 @@ export const MAX_BUDGET_MS = 55_000;
 /** What a host is told to wait: the longest budget and the recovery after it. Reins's own deadlines always come first. */
 export const HOOK_TIMEOUT_MS = 120_000;
 
-export const OTHER_HOOKS_REWRITE = 'another hook can rewrite the input after the check, which is only noticed afterwards';
+export const OTHER_HOOKS_REWRITE =
+  'another hook can rewrite the input after the check, which is only noticed afterwards';

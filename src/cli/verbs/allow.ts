@@ -9,7 +9,10 @@ import { printTable } from '../table.ts';
 
 const LISTED_CHARACTERS = 70;
 
-export async function allow(id: string | undefined, options: ConfigOption & JsonOption & { session?: boolean; yes?: boolean }): Promise<number> {
+export async function allow(
+  id: string | undefined,
+  options: ConfigOption & JsonOption & { session?: boolean; yes?: boolean },
+): Promise<number> {
   requirePerson('allow');
   const daemon = await DaemonClient.find((await daemonPlace(options)).stateDir);
   const recent = (await daemon?.call('blocks', {})) ?? [];
@@ -23,7 +26,9 @@ export async function allow(id: string | undefined, options: ConfigOption & Json
   if (!daemon || !call) throw unknownBlock();
   show(call);
   const minutes = GRANT_LIFETIME_MS / 60_000;
-  const grant = options.session ? 'what these rules stopped here, for the rest of that session' : `this exact call once, within ${minutes} minutes`;
+  const grant = options.session
+    ? 'what these rules stopped here, for the rest of that session'
+    : `this exact call once, within ${minutes} minutes`;
   const allowed = options.yes || (await confirm(`Allow ${grant}?`));
   const scope = options.session ? 'session' : 'once';
   if (allowed) await daemon.call('allow', { id, scope });
@@ -40,7 +45,14 @@ function list(recent: readonly BlockedCall[]): void {
   const brief = (text: string) => (text.length > LISTED_CHARACTERS ? `${text.slice(0, LISTED_CHARACTERS)}…` : text);
   printTable(
     ['ID', 'TIME', 'AGENT', 'PROJECT', 'RULE', 'CALL'],
-    recent.map((call) => [call.id, formatTime(call.time), call.agent, basename(call.project), call.blocks[0]?.reasonCode ?? '', brief(call.shown)]),
+    recent.map((call) => [
+      call.id,
+      formatTime(call.time),
+      call.agent,
+      basename(call.project),
+      call.blocks[0]?.reasonCode ?? '',
+      brief(call.shown),
+    ]),
   );
 }
 
@@ -50,7 +62,9 @@ function show({ agent, cwd, time, tool, shown, blocks }: BlockedCall): void {
     '',
     ...shown.split('\n').map((line) => `    ${line}`),
     '',
-    ...blocks.map(({ reasonCode, target }) => `Stopped by ${reasonCode ?? 'a provider'}${target ? `, for ${target}` : ''}.`),
+    ...blocks.map(
+      ({ reasonCode, target }) => `Stopped by ${reasonCode ?? 'a provider'}${target ? `, for ${target}` : ''}.`,
+    ),
   ];
   console.error(lines.map(visible).join('\n'));
 }

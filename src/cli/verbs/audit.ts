@@ -18,7 +18,7 @@ type ListOptions = ConfigOption & JsonOption & AuditFilter & { readonly follow?:
 export async function list(options: ListOptions): Promise<number> {
   const { json, follow, last = json ? undefined : ROWS_FOR_A_PERSON } = options;
   const { stateDir } = await daemonPlace(options);
-  const project = options.project === undefined ? undefined : projectRoot(realPath(resolve(options.project)));
+  const project = options.project ? projectRoot(realPath(resolve(options.project))) : undefined;
   const filter = { ...options, project };
   while (!existsSync(auditFile(stateDir))) {
     if (!follow) {
@@ -34,7 +34,8 @@ export async function list(options: ListOptions): Promise<number> {
     const newest = reader.idBeforeNewest({}, 0);
     for (const row of reader.rows(filter, cursor)) {
       cursor = row.id;
-      if (!process.stdout.write(`${json ? JSON.stringify(auditRowJson(row)) : formatAuditRow(row)}\n`)) await once(process.stdout, 'drain');
+      if (!process.stdout.write(`${json ? JSON.stringify(auditRowJson(row)) : formatAuditRow(row)}\n`))
+        await once(process.stdout, 'drain');
     }
     if (!follow) return 0;
     cursor = Math.max(cursor, newest);
@@ -43,7 +44,9 @@ export async function list(options: ListOptions): Promise<number> {
 
 export async function verify(options: ConfigOption & JsonOption): Promise<number> {
   const { stateDir } = await daemonPlace(options);
-  const result = existsSync(auditFile(stateDir)) ? new AuditReader(stateDir).verify() : ({ ok: true, rows: 0, head: '' } as const);
+  const result = existsSync(auditFile(stateDir))
+    ? new AuditReader(stateDir).verify()
+    : ({ ok: true, rows: 0, head: '' } as const);
   const said = result.ok
     ? `The chain of ${result.rows} rows is whole.${result.head && ` It ends in ${result.head}.`}`
     : `The chain breaks at row ${result.brokenAt}: that row was changed or removed. The ${result.rows} before it are whole.`;

@@ -19,14 +19,23 @@ interface Verdict {
   readonly input?: JsonObject;
 }
 
-export async function check(command: string | undefined, options: ConfigOption & JsonOption & { agent?: string }): Promise<number> {
+export async function check(
+  command: string | undefined,
+  options: ConfigOption & JsonOption & { agent?: string },
+): Promise<number> {
   const defaultFor = () => ({ host: hostNamed(options.agent ?? 'claude'), route: 'launched' as const });
   const context = await loadContext({ config: options.config, whenUntrusted: 'ask', defaultFor });
   const { agents } = context.plan;
-  const name = options.agent === undefined ? [...agents.values()][0]?.adapter : (agents.get(options.agent)?.adapter ?? options.agent);
+  const name =
+    options.agent === undefined
+      ? [...agents.values()][0]?.adapter
+      : (agents.get(options.agent)?.adapter ?? options.agent);
   const host = hostNamed(name ?? 'claude');
   const dryRun = new DryRun(context);
-  const lines = command === undefined ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })[Symbol.asyncIterator]() : [JSON.stringify({ tool: 'bash', input: { command } })];
+  const lines =
+    command === undefined
+      ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })[Symbol.asyncIterator]()
+      : [JSON.stringify({ tool: 'bash', input: { command } })];
 
   let blocked = false;
   let lineNumber = 0;
@@ -37,7 +46,8 @@ export async function check(command: string | undefined, options: ConfigOption &
       const call = callOf(line, host);
       const verdict = call ? verdictOf(await dryRun.decide(host, call.cwd, call)) : unreadable(lineNumber);
       blocked ||= verdict.decision === 'block';
-      if (!process.stdout.write(`${options.json ? JSON.stringify(verdict) : describe(verdict)}\n`)) await once(process.stdout, 'drain');
+      if (!process.stdout.write(`${options.json ? JSON.stringify(verdict) : describe(verdict)}\n`))
+        await once(process.stdout, 'drain');
     }
   } finally {
     await dryRun.close();
@@ -69,8 +79,14 @@ function unreadable(lineNumber: number): Verdict {
 }
 
 function verdictOf({ outcome, rule, failure }: Decision): Verdict {
-  if (outcome.verdict === 'blocked') return { decision: 'block', rule: rule ?? failure ?? null, reason: outcome.reason };
-  return { decision: 'allow', rule: rule ?? null, reason: null, input: outcome.verdict === 'rewritten' ? outcome.input : undefined };
+  if (outcome.verdict === 'blocked')
+    return { decision: 'block', rule: rule ?? failure ?? null, reason: outcome.reason };
+  return {
+    decision: 'allow',
+    rule: rule ?? null,
+    reason: null,
+    input: outcome.verdict === 'rewritten' ? outcome.input : undefined,
+  };
 }
 
 function describe({ decision, rule, reason, input }: Verdict): string {

@@ -12,7 +12,8 @@ type Options = ConfigOption & JsonOption;
 export async function start(options: Options & { foreground?: boolean; idle?: number }): Promise<number> {
   const place = await daemonPlace(options);
   const idleMs = options.idle ?? DEFAULT_IDLE_MS;
-  const say = (pid: number) => console.log(options.json ? JSON.stringify({ running: true, pid }) : `The daemon is running, as process ${pid}.`);
+  const say = (pid: number) =>
+    console.log(options.json ? JSON.stringify({ running: true, pid }) : `The daemon is running, as process ${pid}.`);
   if (options.foreground) return runHere(place, idleMs, () => say(process.pid));
   say((await ensureDaemon(place, { idleMs })).card.pid);
   return 0;

@@ -1,4 +1,3 @@
-import { tryAdmission } from '../trial.ts';
 import { pausedUntil } from '../../daemon/pause.ts';
 import { toJson } from '../../diagnostics/render.ts';
 import { hostNamed } from '../../hosts/registry.ts';
@@ -6,6 +5,7 @@ import { standingDoor } from '../attach.ts';
 import { type ConfigOption, type JsonOption, loadContext } from '../context.ts';
 import { noteCoverage } from '../coverage-note.ts';
 import { setUpDoor } from '../standing-hooks.ts';
+import { tryAdmission } from '../trial.ts';
 
 export async function hook(name: string, { config, json }: ConfigOption & JsonOption): Promise<number> {
   const host = hostNamed(name);

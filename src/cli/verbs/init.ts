@@ -6,15 +6,17 @@ import { defaultPolicy } from '../../config/default-policy.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { claude } from '../../hosts/claude/index.ts';
 import { HOSTS, hostNamed } from '../../hosts/registry.ts';
-import { packageFile } from '../../process/installation.ts';
 import { findProgram } from '../../process/find-program.ts';
+import { packageFile } from '../../process/installation.ts';
 import * as builtins from '../../providers/config-checks.ts';
 import type { JsonOption } from '../context.ts';
 
 export function init(names: string[], { force, json }: JsonOption & { force?: boolean }): number {
   const file = resolve('aw.yaml');
   if (existsSync(file) && !force) {
-    throw new Refusal(error('file_exists', 'There is a policy here already.', { file, remedy: 'Add --force to replace it.' }));
+    throw new Refusal(
+      error('file_exists', 'There is a policy here already.', { file, remedy: 'Add --force to replace it.' }),
+    );
   }
   const found = HOSTS.filter(({ program }) => program !== 'reins' && findProgram(program, process.env, process.cwd()));
   const hosts = names.length > 0 ? [...new Set(names)].map(hostNamed) : found.length > 0 ? found : [claude];

@@ -13,7 +13,11 @@ export async function pause(durationMs: number, { json }: JsonOption): Promise<n
   pauseUntil(file, end);
 
   const here = await daemonPlace({}).catch(() => undefined);
-  const entry = { event: 'reins.pause', verdict: durationMs ? 'paused' : 'allowed', rule: `until.${end.toISOString()}` } as const;
+  const entry = {
+    event: 'reins.pause',
+    verdict: durationMs ? 'paused' : 'allowed',
+    rule: `until.${end.toISOString()}`,
+  } as const;
   const stateDirs = [...new Set([dirname(file), here?.stateDir ?? dirname(file)])];
   const audited = (await Promise.all(stateDirs.map((stateDir) => recordDirectly(stateDir, entry)))).some(Boolean);
 

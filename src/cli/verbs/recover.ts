@@ -5,7 +5,6 @@ import { projectRoot } from '../../config/repository.ts';
 import { identify } from '../../daemon/audit-entry.ts';
 import { DaemonClient } from '../../daemon/client.ts';
 import { type Door, readDoor, readTicket } from '../../daemon/door.ts';
-import { isRunning } from '../../process/liveness.ts';
 import { pausedUntil } from '../../daemon/pause.ts';
 import { decodePayload, LARGEST_PAYLOAD_BYTES } from '../../daemon/payload.ts';
 import { Refusal } from '../../diagnostics/diagnostic.ts';
@@ -16,6 +15,7 @@ import type { Message } from '../../hosts/host.ts';
 import { post } from '../../hosts/plugin-http.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { fileFailure } from '../../process/files.ts';
+import { isRunning } from '../../process/liveness.ts';
 import { attach, type Visit, visitOf } from '../attach.ts';
 import { recordDirectly } from '../direct-audit.ts';
 
@@ -57,7 +57,8 @@ async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<J
       trouble = `It is over the limit of ${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB. Work in smaller parts.`;
     } else if (await Promise.race([reattach(visit).then(() => true), sleep(ATTACH_MS, false, { ref: false })])) {
       const reply = mayRetry ? await post(readTicket(visit.door), '/hook', payload, { agent: false }) : undefined;
-      if (reply && 'body' in reply) return { ...JSON.parse(reply.body), systemMessage: visit.context.notice && `Reins: ${visit.context.notice}` };
+      if (reply && 'body' in reply)
+        return { ...JSON.parse(reply.body), systemMessage: visit.context.notice && `Reins: ${visit.context.notice}` };
     }
   } catch (failure) {
     trouble = `${troubleOf(failure)} ${WAY_OUT}`;
@@ -66,15 +67,28 @@ async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<J
   const outcome = paused ? NO_OBJECTION : closedFor(message, door, visit, trouble);
   if (message.call?.tool) {
     const root = projectRoot(visit?.directory ?? message.directory);
-    const scene = { agent: door.launch?.agent ?? door.adapter, adapter: door.adapter, projectRoot: root, instanceId: door.id };
-    const entry = { ...identify(scene, message.call), failure: 'daemon_unavailable', revision: visit?.context.plan.revision };
-    await recordDirectly((visit?.door ?? door).place.stateDir, { ...entry, verdict: paused ? 'paused' : outcome.verdict });
+    const scene = {
+      agent: door.launch?.agent ?? door.adapter,
+      adapter: door.adapter,
+      projectRoot: root,
+      instanceId: door.id,
+    };
+    const entry = {
+      ...identify(scene, message.call),
+      failure: 'daemon_unavailable',
+      revision: visit?.context.plan.revision,
+    };
+    await recordDirectly((visit?.door ?? door).place.stateDir, {
+      ...entry,
+      verdict: paused ? 'paused' : outcome.verdict,
+    });
   }
   return host.encode(message, outcome).body;
 }
 
 function closedFor({ call, proof }: Message, door: Door, visit: Visit | undefined, trouble: string): Outcome {
-  if (proof === 'needed') return { verdict: 'blocked', reason: `Reins cannot show that its hooks are live. ${trouble}` };
+  if (proof === 'needed')
+    return { verdict: 'blocked', reason: `Reins cannot show that its hooks are live. ${trouble}` };
   return call ? closedOutcome(visit?.context.plan, door.adapter, call, trouble) : NO_OBJECTION;
 }
 

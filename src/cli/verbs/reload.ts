@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { tryAdmission } from '../trial.ts';
 import { DaemonClient } from '../../daemon/client.ts';
 import type { BindingStatus } from '../../daemon/control.ts';
 import { type Door, doorsIn, saveDoor } from '../../daemon/door.ts';
@@ -7,6 +6,7 @@ import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { type ConfigOption, daemonPlace, type JsonOption, loadContext } from '../context.ts';
 import { report } from '../report.ts';
+import { tryAdmission } from '../trial.ts';
 
 /** Puts each running agent, and each printed hook, under its policy file as it is now. With `--config`, only those of that file. */
 export async function reload(options: ConfigOption & JsonOption): Promise<number> {
@@ -15,7 +15,8 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
   const daemon = await DaemonClient.find(stateDir);
   const bindings = (await daemon?.call('status', {}))?.bindings.filter(({ file }) => isWanted(file)) ?? [];
   const restingDoors = doorsIn(stateDir).filter(
-    (door) => !door.launch && door.policy && isWanted(door.policy.file) && !bindings.some((each) => each.door === door.id),
+    (door) =>
+      !door.launch && door.policy && isWanted(door.policy.file) && !bindings.some((each) => each.door === door.id),
   );
 
   const diagnostics = new Map<string, Diagnostic>();
@@ -34,7 +35,8 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
     }
   }
   const status = report([...diagnostics.values()], options);
-  if (!options.json) console.log(`Reloaded ${reloaded} of ${tasks.length}.${status ? ' The rest keep the policy that they had.' : ''}`);
+  if (!options.json)
+    console.log(`Reloaded ${reloaded} of ${tasks.length}.${status ? ' The rest keep the policy that they had.' : ''}`);
   return status;
 }
 

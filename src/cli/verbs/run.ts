@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { projectRoot } from '../../config/repository.ts';
-import type { JsonObject } from '../../engine/json.ts';
 import { DaemonClient } from '../../daemon/client.ts';
 import { buildDoor, type Door, doorFolder, readDoor, removeDoor, saveDoor } from '../../daemon/door.ts';
 import { pausedUntil, pauseFileOf } from '../../daemon/pause.ts';
@@ -8,6 +7,7 @@ import { preparePlace } from '../../daemon/place.ts';
 import { relayCommands } from '../../daemon/relay-command.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { JsonObject } from '../../engine/json.ts';
 import type { AgentSpec, Plan } from '../../engine/plan.ts';
 import type { Host, Launch } from '../../hosts/host.ts';
 import { hostNamed } from '../../hosts/registry.ts';
@@ -21,7 +21,7 @@ import { awaitProof, keepBound } from '../launch/supervise.ts';
 /** How long a finished launch waits for a silent daemon, beyond the budget of `runtime.exited`. */
 const FAREWELL_MS = 2000;
 
-export async function run(name: string, words: string[], { config }: ConfigOption): Promise<number> {
+export async function run(name: string, args: string[], { config }: ConfigOption): Promise<number> {
   const defaultFor = () => ({ host: hostNamed(name), route: 'launched' as const });
   const context = await loadContext({ config, whenUntrusted: 'ask', defaultFor });
   const { plan, place, policy } = context;
@@ -36,11 +36,16 @@ export async function run(name: string, words: string[], { config }: ConfigOptio
     place,
     pauseFile: pauseFileOf(env),
     policy,
-    launch: { agent: name, directory, launcherPid: process.pid, observesModel: plan.events.has('model.before_request') },
+    launch: {
+      agent: name,
+      directory,
+      launcherPid: process.pid,
+      observesModel: plan.events.has('model.before_request'),
+    },
   };
   const launch = await host.prepareLaunch({
     argv,
-    args: words[0] === '--' ? words.slice(1) : words,
+    args,
     directory,
     projectRoot: projectRoot(directory),
     env,
@@ -52,7 +57,9 @@ export async function run(name: string, words: string[], { config }: ConfigOptio
   if (!findProgram(launch.argv[0], env, directory)) {
     const details = policy.file ? { file: policy.file, path: ['spec', 'agents', name, 'argv', 0] } : {};
     const message = `The program of ${host.title} is not on PATH, or cannot be run.`;
-    throw new Refusal(error('agent_not_found', message, { ...details, remedy: 'Install it, or give its path as argv in an aw.yaml.' }));
+    throw new Refusal(
+      error('agent_not_found', message, { ...details, remedy: 'Install it, or give its path as argv in an aw.yaml.' }),
+    );
   }
 
   preparePlace(place);
@@ -61,7 +68,9 @@ export async function run(name: string, words: string[], { config }: ConfigOptio
     buildDoor(door, launch.files);
     exit = await runBehind(door, host, launch, context);
   } finally {
-    await DaemonClient.of(place.stateDir)?.call('release', { door: door.id }).catch(() => {});
+    await DaemonClient.of(place.stateDir)
+      ?.call('release', { door: door.id })
+      .catch(() => {});
     removeDoor(door);
   }
   return exitAs(exit);
@@ -84,7 +93,9 @@ async function runBehind(door: Door, host: Host, launch: Launch, context: Contex
   saveDoor({ ...saved, launch: record && { ...record, agentPid: agent.pid } });
   const announce = (event: 'runtime.observed' | 'runtime.exited' | 'coverage.changed', native: JsonObject) => {
     const limit = AbortSignal.timeout((context.plan.events.get(event)?.budgetMs ?? 0) + FAREWELL_MS);
-    return DaemonClient.of(door.place.stateDir)?.call('announce', { door: door.id, event, native }, limit).catch(() => {});
+    return DaemonClient.of(door.place.stateDir)
+      ?.call('announce', { door: door.id, event, native }, limit)
+      .catch(() => {});
   };
   const observed = announce('runtime.observed', { pid: agent.pid });
 

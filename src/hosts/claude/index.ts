@@ -35,8 +35,13 @@ export const claude: Host = {
   adapter: 'claude',
   title: 'Claude Code',
   program: 'claude',
+  testedVersions: '>=2.1.358 <2.2',
   tools,
-  routes: { launched: { ...inProcess, events: { ...inProcess.events, ...LAUNCHER_EVENTS } }, printed: settingsHooks },
+  routes: {
+    launched: { ...inProcess, events: { ...inProcess.events, ...LAUNCHER_EVENTS } },
+    installed: inProcess,
+    printed: settingsHooks,
+  },
   decode(payload, directory, route) {
     if (route === 'printed') return decodeSettingsHook(payload, directory);
     if ('hook' in payload) return decodeModuleMessage(payload, directory);
@@ -46,4 +51,6 @@ export const claude: Host = {
   encode: (message, outcome) => ('hook' in message.payload ? { body: outcome } : encodeSettingsHook(message, outcome)),
   hookSettings,
   prepareLaunch,
+  installer: async () => (await import('./install.ts')).installer,
+  rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

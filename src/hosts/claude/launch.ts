@@ -2,7 +2,15 @@ import { join, resolve } from 'node:path';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { asObject, type JsonObject } from '../../engine/json.ts';
 import type { Launch, LaunchRequest } from '../host.ts';
-import { HOOKS_OFF, hostAsset, optionWords, RUNS_ELSEWHERE, refuseOptions, takeOption, wouldEscape } from '../launching.ts';
+import {
+  HOOKS_OFF,
+  hostAsset,
+  optionWords,
+  RUNS_ELSEWHERE,
+  refuseOptions,
+  takeOption,
+  wouldEscape,
+} from '../launching.ts';
 import { parseSettings, readTextIfPresent } from '../settings-file.ts';
 import { HOOK_TIMEOUT_MS } from '../support.ts';
 import { DISABLING_VARIABLES, refuseDisabledHooks } from './settings.ts';
@@ -32,6 +40,13 @@ export function pluginFiles(observesModel: boolean): Record<string, string> {
   };
 }
 
+/** One entry of a settings file's hook table. Without `onFailure` a hook that fails lets the call through. */
+export function hookEntry(command: string, closed = true): JsonObject {
+  return {
+    hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_MS / 1000, onFailure: closed ? 'block' : undefined }],
+  };
+}
+
 export function prepareLaunch(request: LaunchRequest): Launch {
   const { folder, directory, relay, interactive } = request;
   const [program, ...fixedArgs] = request.argv;
@@ -45,14 +60,13 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   const given = givenSettings([...fixed.values, ...passed.values].at(-1), directory);
   refuseDisabledHooks(request, given);
   const hooks = asObject(given.hooks);
-  const gate = { type: 'command', command: relay.closed, timeout: HOOK_TIMEOUT_MS / 1000, onFailure: 'block' };
   const settings = {
     ...given,
     // Pinned, so that no file that the agent writes can switch the hooks off.
     disableAllHooks: false,
     enabledPlugins: { ...asObject(given.enabledPlugins), 'reins@inline': true },
     env: { ...asObject(given.env), ...Object.fromEntries(DISABLING_VARIABLES.map((name) => [name, ''])) },
-    hooks: { ...hooks, UserPromptSubmit: [hooks.UserPromptSubmit ?? [], { hooks: [gate] }].flat() },
+    hooks: { ...hooks, UserPromptSubmit: [hooks.UserPromptSubmit ?? [], hookEntry(relay.closed)].flat() },
   };
 
   // After the policy's own words, which may be a wrapper's, and before any `--`.
@@ -71,6 +85,7 @@ function givenSettings(value: string | undefined, directory: string): JsonObject
   if (value.trimStart().startsWith('{')) return parseSettings(value);
   const file = resolve(directory, value);
   const text = readTextIfPresent(file);
-  if (text === undefined) throw new Refusal(error('settings_unreadable', 'The file given as --settings does not exist.', { file }));
+  if (text === undefined)
+    throw new Refusal(error('settings_unreadable', 'The file given as --settings does not exist.', { file }));
   return parseSettings(text, file);
 }

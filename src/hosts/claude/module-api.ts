@@ -5,6 +5,7 @@ export interface Engine {
   readonly plugin: { readonly root: string };
   readonly session: { cwd(): Promise<string>; id(): Promise<string> };
   readonly fs: { read(path: string): Promise<string>; exists(path: string): Promise<boolean> };
+  readonly ui: { log(line: string): void };
   readonly http: {
     fetch(url: string, init: JsonObject): Promise<{ status: number; headers: Record<string, string>; text: string }>;
   };

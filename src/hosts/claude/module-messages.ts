@@ -13,12 +13,17 @@ function resultOf(outcome: JsonObject): ToolResult {
     const value = outcome.result ?? null;
     return { value, status: 'success', textPaths: textPathsOf(value), rendered };
   }
-  return { value: { is_error: true, error: rendered ?? '', is_interrupt: false }, status: 'error', textPaths: [['error']] };
+  return {
+    value: { is_error: true, error: rendered ?? '', is_interrupt: false },
+    status: 'error',
+    textPaths: [['error']],
+  };
 }
 
 export function decodeModuleMessage(payload: JsonObject, directory: string): Message {
   // Every message is proof that the module runs, but for the one that it sends as it is switched off.
-  if (payload.hook === 'classic') return { ...decodeCommandHook(asObject(payload.event), directory, tools), payload, proof: 'live' };
+  if (payload.hook === 'classic')
+    return { ...decodeCommandHook(asObject(payload.event), directory, tools), payload, proof: 'live' };
   const sessionId = asText(payload.session_id) ?? null;
   const cwd = resolve(directory, asText(payload.cwd) ?? '.');
   const message: Message = { payload, sessionId, directory: cwd, proof: 'live' };
@@ -37,7 +42,11 @@ export function decodeModuleMessage(payload: JsonObject, directory: string): Mes
     case 'tool.run':
       return { ...withCall({ ...common, event: 'tool.before', tool: tool() }), recheck: true };
     case 'tool.result':
-      return withCall({ ...common, event: 'tool.after', tool: { ...tool(), result: resultOf(asObject(payload.outcome)) } });
+      return withCall({
+        ...common,
+        event: 'tool.after',
+        tool: { ...tool(), result: resultOf(asObject(payload.outcome)) },
+      });
     default:
       throw unreadablePayload('It names no hook.');
   }

@@ -5,6 +5,7 @@ import {
   type PluginAnswer,
   PROOF_HEADER,
   RECOVERY_DEADLINE_MS,
+  readAnswer,
   type Ticket,
   UNBOUND_STATUS,
   UNREACHABLE,
@@ -32,14 +33,16 @@ async function ask($: Engine, fields: JsonObject): Promise<PluginAnswer> {
       body,
     });
     if (reply.status !== UNBOUND_STATUS) delivery = 'sent';
-    if (reply.status === 200 && reply.headers[PROOF_HEADER] === ticket.daemonSecret) return JSON.parse(reply.text);
+    if (reply.status === 200 && reply.headers[PROOF_HEADER] === ticket.daemonSecret) return readAnswer(reply.text);
   } catch (failure) {
     const timedOut = ticket !== undefined && Date.now() - startedAt >= ticket.deadlineMs;
     if (timedOut || /reset|closed/i.test(String(failure))) delivery = 'sent';
   }
   ticket = undefined;
   const recovery = ['/bin/sh', `${folder}/recover`, delivery];
-  return JSON.parse((await $.process.run(recovery, { stdin: body, timeoutMs: RECOVERY_DEADLINE_MS })).stdout);
+  const answer = readAnswer((await $.process.run(recovery, { stdin: body, timeoutMs: RECOVERY_DEADLINE_MS })).stdout);
+  if (answer.systemMessage) $.ui.log(answer.systemMessage);
+  return answer;
 }
 
 function split({ tool, tool_use_id, agentId, ...tool_input }: ToolEvent) {
@@ -48,7 +51,8 @@ function split({ tool, tool_use_id, agentId, ...tool_input }: ToolEvent) {
 
 /** A failure's text stays a failure, and plain text can only be given as a denial. */
 function replaced(outcome: ToolOutcome, result: Json): ToolOutcome {
-  if (outcome.isError) return { deny: String((result as JsonObject).error).replace(/^<tool_use_error>|<\/tool_use_error>$/g, '') };
+  if (outcome.isError)
+    return { deny: String((result as JsonObject).error).replace(/^<tool_use_error>|<\/tool_use_error>$/g, '') };
   if (typeof result === 'string' && typeof outcome.result !== 'string') return { deny: result };
   return { result, context: outcome.context };
 }
@@ -118,8 +122,15 @@ export function register(on: On): void {
     return next(e);
   });
 
-  on('classic.*', { hook_event_name: /^(Session(Start|End)|UserPromptSubmit|PermissionRequest|P(re|ost)Compact|Subagent(Start|Stop)|Stop)$/ }, async ($, event, next) => {
-    await ask($, { hook: 'classic', event });
-    return next(event);
-  });
+  on(
+    'classic.*',
+    {
+      hook_event_name:
+        /^(Session(Start|End)|UserPromptSubmit|PermissionRequest|P(re|ost)Compact|Subagent(Start|Stop)|Stop)$/,
+    },
+    async ($, event, next) => {
+      await ask($, { hook: 'classic', event });
+      return next(event);
+    },
+  );
 }

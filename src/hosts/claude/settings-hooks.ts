@@ -25,7 +25,8 @@ export function encodeSettingsHook({ call }: Message, outcome: Outcome): Answer 
       return { body: hookOutput('PreToolUse', { updatedInput: outcome.input }) };
     case 'redacted':
     case 'withheld': {
-      const replacement = outcome.verdict === 'redacted' ? outcome.result : saying(outcome.reason, result?.value ?? null);
+      const replacement =
+        outcome.verdict === 'redacted' ? outcome.result : saying(outcome.reason, result?.value ?? null);
       if (result?.status === 'success' && replacement !== undefined) {
         return { body: hookOutput('PostToolUse', { updatedToolOutput: replacement }) };
       }

@@ -44,12 +44,14 @@ export function refuseDisabledHooks(place: Place, given: JsonObject): void {
   const managed = managedSettingsFiles().map(read);
   const sources = [...ownSettingsFiles(place).map(read), { file: undefined, settings: given }, ...managed];
   const deciding = sources.findLast(({ settings }) => settings.disableAllHooks !== undefined);
-  if (deciding?.settings.disableAllHooks === true) throw wouldEscape('disableAllHooks', HOOKS_OFF, { file: deciding.file });
+  if (deciding?.settings.disableAllHooks === true)
+    throw wouldEscape('disableAllHooks', HOOKS_OFF, { file: deciding.file });
   const restricting = managed.find(({ settings }) => settings.allowManagedHooksOnly === true);
   if (restricting) {
     const remedy = 'Ask your administrator.';
     throw wouldEscape('allowManagedHooksOnly', "shuts out Reins's hooks", { file: restricting.file, remedy });
   }
   refuseVariables(place.env, DISABLING_VARIABLES);
-  for (const { file, settings } of sources) refuseVariables(asObject(settings.env) as Environment, DISABLING_VARIABLES, file);
+  for (const { file, settings } of sources)
+    refuseVariables(asObject(settings.env) as Environment, DISABLING_VARIABLES, file);
 }

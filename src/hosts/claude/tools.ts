@@ -19,7 +19,8 @@ export const tools = new ToolTable({
 /** Where the text stands in a tool's own record of its result. */
 export function textPathsOf(result: Json): Path[] | undefined {
   const record = asObject(result);
-  if (typeof record.stdout === 'string') return typeof record.stderr === 'string' ? [['stdout'], ['stderr']] : undefined;
+  if (typeof record.stdout === 'string')
+    return typeof record.stderr === 'string' ? [['stdout'], ['stderr']] : undefined;
   if (typeof asObject(record.file).content === 'string') return [['file', 'content']];
   if (typeof record.content === 'string' && record.mode === 'content') return [['content']];
   return undefined;

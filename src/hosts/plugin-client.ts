@@ -1,0 +1,40 @@
+// How a plugin that has Node's modules asks the daemon. It is bundled into each such plugin.
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { Agent } from 'node:http';
+import { join } from 'node:path';
+import { post } from './plugin-http.ts';
+import { type Delivery, type PluginAnswer, RECOVERY_DEADLINE_MS, readAnswer, type Ticket } from './plugin-protocol.ts';
+
+/** Rejects only if neither the daemon nor the recovery script answers. The plugin then stops the call, as UNREACHABLE. */
+export type Ask = (payload: object) => Promise<PluginAnswer>;
+
+/** `folder` is the door's: it holds `ticket.json` and `recover`. */
+export function createAsk(folder: string): Ask {
+  const agent = new Agent({ keepAlive: true });
+  let ticket: Ticket | undefined;
+  return async (payload) => {
+    const body = JSON.stringify(payload);
+    let delivery: Delivery = 'unsent';
+    try {
+      ticket ??= JSON.parse(readFileSync(join(folder, 'ticket.json'), 'utf8')) as Ticket;
+      const reply = await post(ticket, '/hook', body, { agent });
+      delivery = 'body' in reply ? 'sent' : reply.delivery;
+      if ('body' in reply) return readAnswer(reply.body);
+    } catch {
+      // No ticket yet, or garbage for an answer: recovery deals with both.
+    }
+    ticket = undefined;
+    return readAnswer(await recover(folder, delivery, body));
+  };
+}
+
+function recover(folder: string, delivery: Delivery, body: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const limits = { timeout: RECOVERY_DEADLINE_MS, maxBuffer: Number.POSITIVE_INFINITY };
+    const child = execFile('/bin/sh', [join(folder, 'recover'), delivery], limits, (failure, stdout) =>
+      failure ? reject(failure) : resolve(stdout),
+    );
+    child.stdin?.on('error', reject).end(body);
+  });
+}

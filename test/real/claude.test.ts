@@ -1,0 +1,13 @@
+import { claude } from '../../src/hosts/claude/index.ts';
+import { type Contract, describeContract } from '../support/contract.ts';
+import { claudeProgram } from './support/programs.ts';
+
+const agent: Contract = {
+  host: claude,
+  argv: () => [claudeProgram()],
+  read: (file_path) => ({ name: 'Read', input: { file_path } }),
+  write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
+  eventsOfATurn: ['session.start', 'input.submit', 'model.before_request', 'turn.stop', 'session.end'],
+};
+
+describeContract(agent);
