@@ -107,5 +107,10 @@ async function reattach(visit: Visit): Promise<void> {
 function troubleOf(failure: unknown): string {
   const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
   const faults = refusal?.diagnostics.filter(({ severity }) => severity === 'error');
-  return faults?.slice(0, 3).map(toText).join(' ') ?? 'Reins met a fault of its own.';
+  return (
+    faults
+      ?.slice(0, 3)
+      .map((fault) => toText(fault))
+      .join(' ') ?? 'Reins met a fault of its own.'
+  );
 }
