@@ -47,6 +47,15 @@ test('names what is wrong with a file that cannot be read, and goes on', async (
   ]);
 });
 
+test("checks the guard's config, conditions included", async () => {
+  const rules = '[{id: good, when: \'tool == "bash"\'}, {id: bad, when: "tool =="}]';
+  const policy = changed({ 'python3, gate.py': 'reins, provider, guard' }, withConfig(`{rules: ${rules}}`));
+  const { stdout } = await reins(['validate', '--json', 'aw.yaml'], { cwd: scratchFolder({ 'aw.yaml': policy }) });
+  expect(JSON.parse(stdout).diagnostics).toMatchObject([
+    { code: 'invalid_condition', path: 'spec.providers.gate.config.rules[1].when', line: 19 },
+  ]);
+});
+
 test('reads a pipe', async () => {
   const cwd = scratchFolder({ 'aw.yaml': VALID });
   const piped = await run(['sh', '-c', 'cat aw.yaml | "$@" validate --json /dev/stdin', 'sh', ...REINS], { cwd });

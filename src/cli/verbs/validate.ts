@@ -18,11 +18,11 @@ const FORMATS: readonly Format[] = [
   {
     claims: () => true,
     async check(bytes, file) {
-      const [{ checkDocument }, { checkBuiltin }] = await Promise.all([
+      const [{ checkDocument }, { withBuiltinCheck }] = await Promise.all([
         import('../../config/aw/load.ts'),
-        import('../../providers/config-checks.ts'),
+        import('../../providers/config-checker.ts'),
       ]);
-      return checkDocument(bytes, { file, checkBuiltin }).diagnostics;
+      return withBuiltinCheck((checkBuiltin) => checkDocument(bytes, { file, checkBuiltin }).diagnostics);
     },
   },
 ];

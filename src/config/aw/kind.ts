@@ -31,9 +31,20 @@ export function awKind(builtins?: BuiltinConfigs): FileKind<Plan> {
       // With each tightening taken back, nothing else may differ.
       const takenBack = Array.from(after.providers, ([id, provider]) => {
         const old = before.providers.get(id);
-        return [id, old && tightens(old, provider) ? { ...provider, config: old.config } : provider] as const;
+        return [
+          id,
+          old && failsClosed(after, id) && tightens(old, provider) ? { ...provider, config: old.config } : provider,
+        ] as const;
       });
       return isDeepStrictEqual(before, meaning(new Map(takenBack))) ? 'stricter' : 'different';
     },
   };
+}
+
+/** Otherwise a rule that is slow enough to time the provider out would switch all its rules off. */
+function failsClosed({ events }: Plan, provider: string): boolean {
+  const steps = [...events.values()].flatMap((event) => event.steps);
+  return steps.every(
+    (step) => step.provider !== provider || !step.effects.includes('block') || step.onError === 'block',
+  );
 }

@@ -4,7 +4,6 @@ import { type Diagnostic, error, type Path } from '../../diagnostics/diagnostic.
 import { checkSchema } from '../../diagnostics/schema.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { ProviderConfig } from '../../engine/plan.ts';
-import { conditionFault } from './policy/condition.ts';
 import { commandWords, isGlob } from './policy/patterns.ts';
 import { isBinding, RULE_IDS, selectsRule } from './rules/ids.ts';
 
@@ -73,14 +72,17 @@ export function listOf<T extends string>(value: T | readonly T[] | undefined): r
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
+/** What is wrong with a rule's `when`. It is passed in because its library is slow to load. */
+export type ConditionCheck = (source: string) => string | undefined;
+
 /** Paths start inside `config`. */
-export function checkGuardConfig(config: ProviderConfig): Diagnostic[] {
+export function checkGuardConfig(config: ProviderConfig, conditionFault: ConditionCheck): Diagnostic[] {
   const faults = checkSchema(schema, config);
   if (faults.length > 0) return faults;
   const { rules = [], exceptions = [], watch } = readGuardConfig(config);
   const ids = new Set<string>(RULE_IDS);
   for (const [at, rule] of rules.entries()) {
-    faults.push(...checkRule(rule, ['rules', at], ids));
+    faults.push(...checkRule(rule, ['rules', at], ids, conditionFault));
     ids.add(rule.id);
   }
   const checkIds = (selectors: string | readonly string[] | undefined, path: Path) =>
@@ -98,7 +100,12 @@ export function checkGuardConfig(config: ProviderConfig): Diagnostic[] {
   );
 }
 
-function checkRule(rule: UserRule, path: Path, taken: ReadonlySet<string>): Diagnostic[] {
+function checkRule(
+  rule: UserRule,
+  path: Path,
+  taken: ReadonlySet<string>,
+  conditionFault: ConditionCheck,
+): Diagnostic[] {
   const faults: Diagnostic[] = [];
   const fault = (code: string, message: string, ...at: Path) =>
     faults.push(error(code, message, { path: [...path, ...at] }));
