@@ -92,7 +92,8 @@ export class OneShot {
     const stdin = this.#started?.streams?.[0];
     if (!stdin || this.#input === undefined) return;
     stdin.write(this.#input, (failure) => {
-      this.#inputRefused = Boolean(failure);
+      // Node destroys its own kind of stdin when the child exits, which ends the write without an error.
+      this.#inputRefused = Boolean(failure) || stdin.destroyed;
       stdin.destroy();
       this.#arrived('stdin');
     });

@@ -10,7 +10,7 @@ import { GITHUB_TOKEN, redactorOf } from '../redact/support.ts';
 import { REINS, reins } from '../support/command.ts';
 import { shellCall } from '../support/scene.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { afterCall, invocation, open } from './support.ts';
+import { afterCall, invocation, open, toolCall } from './support.ts';
 
 const inProcess = (name: string): Argv => ['reins', 'provider', name];
 const onStdio = (name: string): Argv => [...REINS, 'provider', name];
@@ -34,6 +34,15 @@ describe('in-process', () => {
     expect(await provider.invoke(masking(padding + GITHUB_TOKEN, 'observe'))).toEqual([
       { type: 'observe', reasonCode: 'redact.masked' },
     ]);
+  });
+
+  test('judges a long command as it does a short one', async () => {
+    const { provider } = open(inProcess('guard'));
+    const verdict = await provider.invoke(invocation(shellCall('git reset --hard')));
+    expect(verdict).toMatchObject([{ type: 'block' }]);
+    expect(await provider.invoke(invocation(shellCall(`${'echo ok\n'.repeat(2500)}git reset --hard`)))).toEqual(
+      verdict,
+    );
   });
 
   test('large calls that run out of time fail, and hold up no others', async () => {
@@ -76,6 +85,15 @@ describe('reins provider', () => {
     expect(await provider.invoke({ ...invocation(shellCall(`echo ${mask}`)), operation: 'protect' })).toMatchObject([
       { type: 'block', reasonCode: 'redact.mask_written' },
     ]);
+  });
+
+  test('serves guard, which reads the usual input fields and passes no input that it cannot read', async () => {
+    const { provider } = open(onStdio('guard'));
+    const read = (input: Json) => provider.invoke(invocation(toolCall({ portableName: 'file_read', input })));
+    expect(await provider.invoke(invocation(shellCall('git reset --hard')))).toMatchObject([{ type: 'block' }]);
+    expect(await read({ file_path: '.env' })).toMatchObject([{ type: 'block' }]);
+    expect(await read({ path: 'README.md' })).toEqual([]);
+    await expect(read({ where: '.env' })).rejects.toMatchObject({ code: 'provider.unknown_input' });
   });
 
   test('refuses a wrong config, name or input', async () => {
