@@ -11,14 +11,8 @@ const sources = readdirSync('src', { recursive: true });
 const common = { bundle: true, format: 'esm', target: 'node20', platform: 'node', logLevel: 'warning' };
 
 // Each verb is a chunk of its own, so that a command loads only its code.
-const { metafile } = await build({
+const library = {
   ...common,
-  entryPoints: {
-    reins: 'src/cli/main.ts',
-    index: 'src/index.ts',
-    provider: 'src/providers/kit.ts',
-    worker: 'src/providers/inprocess/worker.ts',
-  },
   outdir: 'dist/lib',
   splitting: true,
   metafile: true,
@@ -29,6 +23,26 @@ const { metafile } = await build({
   // Bundled CommonJS libraries call require() for Node's own modules. Every chunk gets this line, so it does no work
   // until it is called.
   banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
+};
+
+// Editors and commit hooks wait on `validate`. Built with the rest, it would be cut into twice as many shared chunks,
+// and each costs about a millisecond to load. It throws no Refusal, so it can have its own copy of that class.
+const validate = await build({ ...library, entryPoints: ['src/cli/verbs/validate.ts'], chunkNames: 'validate-[hash]' });
+const validateApart = {
+  name: 'validate-apart',
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /\/verbs\/validate\.ts$/ }, () => ({ path: './validate.js', external: true })),
+};
+
+const { metafile } = await build({
+  ...library,
+  plugins: [validateApart],
+  entryPoints: {
+    reins: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    provider: 'src/providers/kit.ts',
+    worker: 'src/providers/inprocess/worker.ts',
+  },
 });
 
 // What runs inside a host stands alone: dist/assets mirrors src for each `*.plugin.ts`, shell and Python file.
@@ -50,7 +64,9 @@ const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emit
 execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
 const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+  Object.keys({ ...metafile.inputs, ...validate.metafile.inputs }).flatMap(
+    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  ),
 );
 const notices = [...bundled].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

@@ -1,6 +1,8 @@
+import { checkDocument } from '../../config/aw/load.ts';
 import { readSource } from '../../config/source.ts';
 import { type Diagnostic, hasErrors, Refusal } from '../../diagnostics/diagnostic.ts';
 import { visible } from '../../diagnostics/render.ts';
+import { withBuiltinCheck } from '../../providers/config-checker.ts';
 import { report } from '../report.ts';
 
 interface Options {
@@ -9,7 +11,7 @@ interface Options {
 
 interface Format {
   claims(file: string, options: Options): boolean;
-  /** Loads the format's code, so that no file pays for another's format. */
+  /** Any but the usual format imports its code here, so that other files do not pay for it. */
   check(bytes: Uint8Array, file: string): Promise<readonly Diagnostic[]>;
 }
 
@@ -18,10 +20,6 @@ const FORMATS: readonly Format[] = [
   {
     claims: () => true,
     async check(bytes, file) {
-      const [{ checkDocument }, { withBuiltinCheck }] = await Promise.all([
-        import('../../config/aw/load.ts'),
-        import('../../providers/config-checker.ts'),
-      ]);
       return withBuiltinCheck((checkBuiltin) => checkDocument(bytes, { file, checkBuiltin }).diagnostics);
     },
   },
