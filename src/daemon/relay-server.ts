@@ -1,7 +1,7 @@
 // The daemon's side of relay.sh, on loopback TCP, which is all that bash can open by itself.
 //
 //   relay:  CALLER_SECRET \n
-//   daemon: DAEMON_SECRET \n
+//   daemon: DAEMON_SECRET
 //   relay:  PAYLOAD \0
 //   daemon: ok LENGTH \n ANSWER   or   unbound \n   or   refused \n
 import type { Socket } from 'node:net';
@@ -27,7 +27,7 @@ export function serveRelay(socket: Socket, daemon: Daemon): void {
     if (!greeting.endsWith('\n') && greeting.length < LONGEST_GREETING) return;
     open = daemon.doorOpenedBy(greeting.trimEnd());
     startedAt = performance.now();
-    if (open) socket.write(`${open.daemonSecret}\n`);
+    if (open) socket.write(open.daemonSecret);
     else socket.destroy();
   }
 

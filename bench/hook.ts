@@ -1,0 +1,65 @@
+// The command from `reins hook claude --print` as a whole process, beside the best peer's.
+import assert from 'node:assert';
+import { quoteForShell } from '../src/process/quote.ts';
+import { pinned } from '../test/real/support/programs.ts';
+import { isBlocked, preToolUse } from './commands.ts';
+import { execute, type Figure, NODE_START, race } from './measure.ts';
+import { atSite } from './site.ts';
+
+export const peerCommand = () =>
+  [process.execPath, pinned('node_modules/cc-safety-net/dist/bin/cc-safety-net.js'), 'hook', '--coding-cli']
+    .map(quoteForShell)
+    .join(' ');
+
+export const PEER_ENV = { CC_SAFETY_NET_NO_UPDATE_CHECK: '1' };
+
+const ROUNDS = 150;
+
+export function hook(): Promise<Figure[]> {
+  return atSite(async (site) => {
+    const relay = site.reins(['hook', 'claude', '--print']).trim();
+    const where = { ...site, env: { ...site.env, ...PEER_ENV } };
+    const shell = (command: string, input: string) => execute(['/bin/sh', '-c', command], where, input);
+    const guarded = (command: string) => (n: number) =>
+      assert.equal(shell(command, preToolUse(site.cwd, n)).includes('"deny"'), isBlocked(n));
+    const nodeStart = NODE_START.map(quoteForShell).join(' ');
+    const result = (n: number) =>
+      JSON.stringify({
+        ...JSON.parse(preToolUse(site.cwd, n)),
+        hook_event_name: 'PostToolUse',
+        tool_response: { stdout: `export const value${n} = compute(items, "text");\n`.repeat(24_000), stderr: '' },
+      });
+    const results = [0, 1, 2].map(result);
+
+    const times = await race(
+      {
+        empty: (n) => void shell('', preToolUse(site.cwd, n)),
+        reins: guarded(relay),
+        node: (n) => void shell(nodeStart, preToolUse(site.cwd, n)),
+        peer: guarded(peerCommand()),
+      },
+      { rounds: ROUNDS },
+    );
+    assert.equal(site.reins(['audit', '--json']).trim().split('\n').length, ROUNDS + 2);
+    const large = await race(
+      {
+        result: (n) => assert.equal(shell(relay, results[n % 3] ?? ''), '{}\n'),
+        node: () => void shell(nodeStart, ''),
+      },
+      { rounds: 20 },
+    );
+
+    const [reins, node, peer] = [times.reins - times.empty, times.node - times.empty, times.peer - times.empty];
+    return [
+      { name: 'empty sh -c, taken off the next three', ms: times.empty },
+      { name: 'Reins, guard and audit on', ms: reins },
+      { name: 'cc-safety-net', ms: peer, ratio: { of: 'times Reins', value: peer / reins, atLeast: 25 } },
+      { name: "node -e ''", ms: node, ratio: { of: 'times Reins', value: node / reins, atLeast: 8 } },
+      {
+        name: 'Reins, a 1 MB result with redaction',
+        ms: large.result,
+        ratio: { of: 'Node starts', value: large.result / large.node, atMost: 2 },
+      },
+    ];
+  });
+}
