@@ -1,21 +1,22 @@
-import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
-import { hostNamed } from '../../hosts/registry.ts';
-import { type JsonOption, loadContext } from '../context.ts';
-import { report } from '../report.ts';
-import { tryAdmission } from '../trial.ts';
+import type { JsonOption } from '../context.ts';
 
-/** Checks each agent of an aw.yaml against its host and the providers, as a launch would. */
+interface Format {
+  claims(file: string): boolean | Promise<boolean>;
+  /** Imports its own code, reports, and gives the exit status. */
+  admit(file: string, options: JsonOption): Promise<number>;
+}
+
+/** The first that claims a file judges it. */
+const FORMATS: readonly Format[] = [
+  {
+    claims: () => true,
+    admit: async (file, options) => (await import('../admit-policy.ts')).admitPolicy(file, options),
+  },
+];
+
 export async function admit(file: string, options: JsonOption): Promise<number> {
-  const { policy, plan } = await loadContext({ config: file, whenUntrusted: 'refuse' });
-  const diagnostics = new Map<string, Diagnostic>();
-  for (const [agent, { adapter }] of plan.agents) {
-    const found = await (async () => tryAdmission(policy, hostNamed(adapter), 'launched', agent))().catch((failure) => {
-      if (failure instanceof Refusal) return failure.diagnostics;
-      throw failure;
-    });
-    for (const diagnostic of found) diagnostics.set(JSON.stringify(diagnostic), diagnostic);
+  for (const format of FORMATS) {
+    if (await format.claims(file)) return format.admit(file, options);
   }
-  const status = report([...diagnostics.values()], options);
-  if (status === 0 && !options.json) console.log(`Admitted: ${[...plan.agents.keys()].join(', ') || 'no agents'}.`);
-  return status;
+  throw new Error('The last format must claim every file.');
 }
