@@ -74,6 +74,16 @@ function declarePolicy(program: Command): void {
     .action(lazily(async () => (await import('./verbs/check.ts')).check));
 
   program
+    .command('replay')
+    .description('Show what the policy would have done to past sessions. Runs none of their calls.')
+    .argument('[path...]', "transcripts, or folders of them; by default Claude Code's and Codex's own")
+    .option(...CONFIG)
+    .option('--against <file>', 'show what would change with this policy in its place')
+    .option('--examples <count>', 'how many calls to show for each rule', count, 3)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/replay.ts')).replay));
+
+  program
     .command('trust')
     .description('Approve the policy that applies here, and the project scripts it names.')
     .argument('[file]', 'approve this file instead')
@@ -105,6 +115,13 @@ function declareOversight(program: Command): void {
     .option('-f, --follow', 'go on printing rows as they come')
     .option('--json', 'print a JSON object a line')
     .action(lazily(async () => (await import('./verbs/audit.ts')).list));
+  audit
+    .command('show')
+    .description("Show one row with its steps, and its call from the agent's own transcript.")
+    .argument('<id>', 'from the first column of `reins audit`', count)
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/audit-show.ts')).auditShow));
   audit
     .command('verify')
     .description('Check the hash chain.')
