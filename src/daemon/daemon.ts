@@ -21,7 +21,7 @@ export class Daemon implements Omit<Control, 'stop'> {
   lastUsedAt = Date.now();
   readonly #place: DaemonPlace;
   readonly #address: Address;
-  readonly #services: Services;
+  readonly #services: Services & { readonly audit: AuditWriter };
   readonly #maskKey: string;
   readonly #startedAt = Date.now();
   readonly #version = installedVersion();

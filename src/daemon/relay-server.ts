@@ -10,25 +10,27 @@ import type { OpenDoor, Reply } from './open-door.ts';
 import { LARGEST_PAYLOAD_BYTES } from './payload.ts';
 
 const LONGEST_GREETING = 256;
-/** Any local user can connect, so a silent connection is not kept. */
-const SILENCE_MS = 10_000;
+/** Any local user can connect. Past this many connections that have shown no secret, the oldest is dropped. */
+const MOST_STRANGERS = 256;
+const strangers = new Set<Socket>();
 
-export function serveRelay(socket: Socket, daemon: Daemon): void {
+export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' | 'answer'>): void {
   let greeting = '';
   let open: OpenDoor | undefined;
   let startedAt = 0;
   let size = 0;
   const chunks: Buffer[] = [];
-  const finish = (reply: Reply) =>
-    socket.end(reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body)}\n${reply.body}` : `${reply.status}\n`);
+  // The relay closes the connection, so that none of that work stands between it and its answer.
+  const finish = (reply: Reply) => socket.write(reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body)}\n${reply.body}` : `${reply.status}\n`);
 
   function greet(chunk: Buffer): void {
     greeting += chunk.toString('latin1', 0, LONGEST_GREETING);
     if (!greeting.endsWith('\n') && greeting.length < LONGEST_GREETING) return;
     open = daemon.doorOpenedBy(greeting.trimEnd());
     startedAt = performance.now();
-    if (open) socket.write(open.daemonSecret);
-    else socket.destroy();
+    if (!open) return void socket.destroy();
+    socket.write(open.daemonSecret);
+    strangers.delete(socket);
   }
 
   function receive(chunk: Buffer): void {
@@ -43,12 +45,15 @@ export function serveRelay(socket: Socket, daemon: Daemon): void {
       socket.write(' ');
       return;
     }
-    socket.off('data', receive).setTimeout(0);
+    socket.off('data', receive);
     if (size > LARGEST_PAYLOAD_BYTES) finish({ status: 'refused' });
     else void daemon.answer(open, Buffer.concat(chunks, size - 1), startedAt).then(finish);
   }
 
-  socket.on('error', () => socket.destroy());
-  socket.setTimeout(SILENCE_MS, () => socket.destroy());
-  socket.on('data', receive);
+  socket.on('data', receive).on('error', () => socket.destroy());
+  strangers.add(socket);
+  if (strangers.size <= MOST_STRANGERS) return;
+  const [oldest = socket] = strangers;
+  strangers.delete(oldest);
+  oldest.destroy();
 }

@@ -1,5 +1,6 @@
 # Carries one hook call from stdin to the Reins daemon, and the answer to stdout. It holds no policy.
 # For bash 3.2 and later, run with -p so that nothing in the environment can change it. The usual path starts no process.
+# The one argument is the status with which to exit if nothing answers.
 trap '' PIPE
 door=${0%/*} delivery=unsent payload= large= taken=
 
@@ -27,5 +28,6 @@ converse() {
   read -r port caller_secret daemon_secret seconds <"$door/ticket" && converse 3<>"/dev/tcp/127.0.0.1/$port"
 } 2>/dev/null && exit 0
 
-[[ $taken ]] || exec /bin/sh "$door/recover" unsent
-printf '%s' "$payload" | /bin/sh "$door/recover" $delivery
+if [[ $taken ]]; then printf '%s' "$payload" | /bin/sh "$door/recover" $delivery; else /bin/sh "$door/recover" unsent; fi && exit 0
+echo 'Reins could not check this call. Run "reins doctor". If Reins has been removed, delete the hooks that name "reins" from the settings of this agent.' >&2
+exit "${1:-2}"

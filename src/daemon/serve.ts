@@ -15,6 +15,7 @@ import { sweepDisk, sweepMemory } from './housekeeping.ts';
 import { type DaemonPlace, preparePlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { serveSocket } from './socket-server.ts';
+import { warmUp } from './warm-up.ts';
 
 const HOUSEKEEPING_MS = 1000;
 /** How long a stopping daemon waits for the calls under way. */
@@ -40,6 +41,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   await once(relays.listen(0, '127.0.0.1'), 'listening');
   const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port });
   relays.on('connection', (socket) => serveRelay(socket, daemon));
+  relays.once('connection', () => warmUp(place).catch(console.error));
 
   const secret = () => randomBytes(16).toString('hex');
   const card: DaemonCard = {

@@ -11,7 +11,7 @@ import type { Grants } from './grants.ts';
 import { pausedUntil } from './pause.ts';
 
 export interface Services {
-  readonly audit: AuditWriter;
+  readonly audit: Pick<AuditWriter, 'append'>;
   readonly grants: Grants;
 }
 

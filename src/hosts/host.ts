@@ -72,7 +72,7 @@ export interface LaunchRequest extends Place {
   readonly args: readonly string[];
   /** This launch's owner-only folder, which holds its ticket, and which Reins removes afterwards. */
   readonly folder: string;
-  /** Shell commands for the relay. `closed` turns a relay that dies into exit 2; `open` does not. */
+  /** Shell commands for the relay. If nothing answers, `closed` exits 2, which denies, and `open` exits 1. */
   readonly relay: { readonly closed: string; readonly open: string };
   /** What the policy enables now. Only `model.before_request` is left unhooked when it is not among them. */
   readonly events: ReadonlySet<EventName>;

@@ -1,0 +1,53 @@
+// A daemon answers a few calls a minute, so V8 would never see reason to compile their path, and interpreting it
+// adds about a third to every hook. This sends made-up calls down the same code, through a listener and a door of its own.
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { defaultPolicy } from '../config/default-policy.ts';
+import { claude } from '../hosts/claude/index.ts';
+import { capabilitiesOf } from '../hosts/registry.ts';
+import { Binding } from './binding.ts';
+import { Grants } from './grants.ts';
+import { OpenDoor } from './open-door.ts';
+import type { DaemonPlace } from './place.ts';
+import { serveRelay } from './relay-server.ts';
+import { Session } from './session.ts';
+
+const CALLS = 500;
+const PROJECT = '/reins-warm-up/project';
+const COMMANDS = [
+  'make test 2>&1 | tee "$TMPDIR/log" | tail -n 5',
+  'git diff --stat && git commit -am "Say why"',
+  'cd build && rm -r cache/* out; ls -la',
+  'while read -r name; do sed -n 1,20p "lib/$name"; done < list.txt',
+  'CI=1 env node -e "console.log(1)" > /dev/null || grep -c x README.md',
+  'git clean -fd',
+];
+
+/** Nothing is run or recorded, and no provider of the user's hears of it. */
+export async function warmUp(place: DaemonPlace): Promise<void> {
+  const capabilities = capabilitiesOf(claude, 'printed');
+  const policy = { origin: 'default', text: defaultPolicy([{ ...claude, capabilities }]), protectedFiles: [] } as const;
+  const env = { HOME: '/reins-warm-up' };
+  const binding = await Binding.admit({ host: claude, capabilities, policy, instanceId: null, directory: PROJECT, env, maskKey: '' });
+  const pauseFile = `${PROJECT}/pause`;
+  const open = new OpenDoor({ version: 1, id: 'warm-up', adapter: 'claude', route: 'printed', place, pauseFile });
+  open.sessions.set('warm-up', new Session(binding, { audit: { append: () => 0 }, grants: new Grants() }, pauseFile));
+  const server = createServer({ noDelay: true }, (socket) =>
+    serveRelay(socket, {
+      doorOpenedBy: (secret) => (secret === open.callerSecret ? open : undefined),
+      answer: (_door, payload, startedAt) => open.answer(payload, startedAt, () => false),
+    }),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  for (let n = 0; n < CALLS; n++) {
+    const tool = { tool_name: 'Bash', tool_input: { command: COMMANDS[n % COMMANDS.length] }, tool_use_id: `call-${n}` };
+    const socket = connect((server.address() as AddressInfo).port, '127.0.0.1');
+    socket.write(`${open.callerSecret}\n`);
+    await once(socket, 'data');
+    socket.write(`${JSON.stringify({ session_id: 'warm-up', cwd: PROJECT, hook_event_name: 'PreToolUse', ...tool })}\0`);
+    await once(socket, 'data');
+    socket.destroy();
+  }
+  server.close();
+}
