@@ -1,11 +1,10 @@
-import { hash } from 'node:crypto';
+import { dirname } from 'node:path';
 import type { DaemonClient } from '../daemon/client.ts';
 import { buildDoor, type Door, sessionKey, startingDirectory } from '../daemon/door.ts';
 import { ensureDaemon } from '../daemon/lifecycle.ts';
-import { pauseFileOf } from '../daemon/pause.ts';
-import { preparePlace } from '../daemon/place.ts';
+import { placeOf, preparePlace } from '../daemon/place.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Host, Message, Route } from '../hosts/host.ts';
+import type { Message } from '../hosts/host.ts';
 import { hostNamed } from '../hosts/registry.ts';
 import { type Context, contextOf, environment, loadContext } from './context.ts';
 
@@ -17,13 +16,6 @@ export interface Visit {
   readonly context: Context;
 }
 
-/** The same host, route and named policy always give the same door, so that a printed command stays good. */
-export function standingDoor(host: Host, route: Route, { policy, place }: Context): Door {
-  const pinned = policy.origin === 'named' ? policy : undefined;
-  const id = [host.adapter, route, ...(pinned ? [hash('sha256', pinned.file ?? '').slice(0, 12)] : [])].join('-');
-  return { version: 1, id, adapter: host.adapter, route, place, pauseFile: pauseFileOf(environment()), policy: pinned };
-}
-
 export async function visitOf(door: Door, message: Pick<Message, 'sessionId' | 'directory'>): Promise<Visit> {
   const session = sessionKey(door, message);
   const directory = door.launch?.directory ?? startingDirectory(door, session, message.directory);
@@ -31,13 +23,15 @@ export async function visitOf(door: Door, message: Pick<Message, 'sessionId' | '
 
   const defaultFor = () => ({ host: hostNamed(door.adapter), route: door.route });
   const context = await loadContext({ directory, whenUntrusted: 'keep_last', defaultFor });
-  if (context.plan.daemon.stateDir === 'auto' || context.place.stateDir === door.place.stateDir) {
-    const { startup, endpoint, endpointIsExplicit } = context.place;
-    const place = { ...door.place, startup, ...(endpointIsExplicit && { endpoint, endpointIsExplicit }) };
-    return { door: { ...door, place }, session, directory, context };
-  }
-  // This project's policy has a daemon of its own, which is reached through a twin of the door in its state folder.
-  const twin = { ...door, place: context.place };
+  // An agent that an editor started may lack the XDG variables, so `auto` means what it meant when the door was made.
+  const { daemon } = context.plan;
+  const place = placeOf(
+    daemon.stateDir === 'auto' ? { ...daemon, stateDir: dirname(door.pauseFile) } : daemon,
+    environment(),
+  );
+  if (place.stateDir === door.place.stateDir) return { door: { ...door, place }, session, directory, context };
+  // This project's policy has another daemon, which is reached through a twin of the door in its state folder.
+  const twin = { ...door, place };
   preparePlace(twin.place);
   buildDoor(twin);
   return { door: twin, session, directory, context };

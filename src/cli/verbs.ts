@@ -25,6 +25,33 @@ function declareRunning(program: Command): void {
     .option(...CONFIG)
     .action(lazily(async () => (await import('./verbs/run.ts')).run));
 
+  const PROJECT = ['--project', "in this project's own settings, for a team to commit"] as const;
+  program
+    .command('install')
+    .description('Make the hooks permanent, for an agent started from an editor or by its own name.')
+    .argument('<host>')
+    .option(...PROJECT)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/install.ts')).install));
+
+  program
+    .command('uninstall')
+    .description('Take installed hooks out again.')
+    .argument('<host>')
+    .option(...PROJECT)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/install.ts')).uninstall));
+
+  program
+    .command('doctor')
+    .description('Prove that the protection is on, with a live probe that needs no key.')
+    .argument('[host...]', 'by default, each agent found on PATH')
+    .option('--no-probe', 'start no agent, but to ask its version')
+    .option('--use-account', 'also probe an agent that runs only with your own account, at the cost of one turn')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/doctor.ts')).doctor));
+
   program
     .command('hook')
     .description("Print a command for a host's hook settings, and make sure that it works.")
@@ -173,6 +200,11 @@ function declareParts(program: Command): void {
     .command('serve', { hidden: true })
     .argument('<settings>')
     .action(lazily(async () => (await daemonVerbs()).serveDetached));
+
+  program
+    .command('prepare-hooks', { hidden: true })
+    .argument('<host>')
+    .action(lazily(async () => (await import('./verbs/hook.ts')).prepareHooks));
 
   program
     .command('recover', { hidden: true })

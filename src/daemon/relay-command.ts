@@ -6,11 +6,13 @@ import type { LaunchRequest } from '../hosts/host.ts';
 import { findProgram } from '../process/find-program.ts';
 import { quoteForShell } from '../process/quote.ts';
 
-const FILES_GONE = 'The files of these Reins hooks are gone. Set them up again, or delete the hooks that name "reins" from the settings of this agent.';
+const FILES_GONE =
+  'The files of these Reins hooks are gone. Set them up again, or delete the hooks that name "reins" from the settings of this agent.';
 
 /** Runs the relay in the shell's own place, which saves a process, or else says `lastWord`. Both paths are shell words. */
 function commandsFor(bash: string, relay: string, lastWord: string, tests: string): LaunchRequest['relay'] {
-  const command = (status: number) => `${tests} && exec ${bash} -p ${relay} ${status}; echo ${quoteForShell(lastWord)} >&2; exit ${status}`;
+  const command = (status: number) =>
+    `${tests} && exec ${bash} -p ${relay} ${status}; echo ${quoteForShell(lastWord)} >&2; exit ${status}`;
   return { closed: command(2), open: command(1) };
 }
 
@@ -27,6 +29,7 @@ export function relayCommands(folder: string, env: Environment): LaunchRequest['
 export function portableRelayCommands(adapter: Adapter): LaunchRequest['relay'] {
   const relay = `"\${XDG_STATE_HOME:-$HOME/.local/state}/reins/doors/${adapter}-printed/relay"`;
   const setUp = `{ [ -s ${relay} ] || reins prepare-hooks ${adapter} >/dev/null 2>&1 </dev/null; }`;
-  const lastWord = 'This project uses Reins to guard what agents do, and it is not installed here. Clone the Reins repository and run "npm install --global ." in it.';
+  const lastWord =
+    'This project uses Reins to guard what agents do, and it is not installed here. Clone the Reins repository and run "npm install --global ." in it.';
   return commandsFor('bash', relay, lastWord, `${setUp} && command -v bash >/dev/null`);
 }

@@ -21,7 +21,8 @@ export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' |
   let size = 0;
   const chunks: Buffer[] = [];
   // The relay closes the connection, so that none of that work stands between it and its answer.
-  const finish = (reply: Reply) => socket.write(reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body)}\n${reply.body}` : `${reply.status}\n`);
+  const finish = (reply: Reply) =>
+    socket.write(reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body)}\n${reply.body}` : `${reply.status}\n`);
 
   function greet(chunk: Buffer): void {
     greeting += chunk.toString('latin1', 0, LONGEST_GREETING);

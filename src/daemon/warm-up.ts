@@ -28,7 +28,15 @@ export async function warmUp(place: DaemonPlace): Promise<void> {
   const capabilities = capabilitiesOf(claude, 'printed');
   const policy = { origin: 'default', text: defaultPolicy([{ ...claude, capabilities }]), protectedFiles: [] } as const;
   const env = { HOME: '/reins-warm-up' };
-  const binding = await Binding.admit({ host: claude, capabilities, policy, instanceId: null, directory: PROJECT, env, maskKey: '' });
+  const binding = await Binding.admit({
+    host: claude,
+    capabilities,
+    policy,
+    instanceId: null,
+    directory: PROJECT,
+    env,
+    maskKey: '',
+  });
   const pauseFile = `${PROJECT}/pause`;
   const open = new OpenDoor({ version: 1, id: 'warm-up', adapter: 'claude', route: 'printed', place, pauseFile });
   open.sessions.set('warm-up', new Session(binding, { audit: { append: () => 0 }, grants: new Grants() }, pauseFile));
@@ -41,11 +49,17 @@ export async function warmUp(place: DaemonPlace): Promise<void> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   for (let n = 0; n < CALLS; n++) {
-    const tool = { tool_name: 'Bash', tool_input: { command: COMMANDS[n % COMMANDS.length] }, tool_use_id: `call-${n}` };
+    const tool = {
+      tool_name: 'Bash',
+      tool_input: { command: COMMANDS[n % COMMANDS.length] },
+      tool_use_id: `call-${n}`,
+    };
     const socket = connect((server.address() as AddressInfo).port, '127.0.0.1');
     socket.write(`${open.callerSecret}\n`);
     await once(socket, 'data');
-    socket.write(`${JSON.stringify({ session_id: 'warm-up', cwd: PROJECT, hook_event_name: 'PreToolUse', ...tool })}\0`);
+    socket.write(
+      `${JSON.stringify({ session_id: 'warm-up', cwd: PROJECT, hook_event_name: 'PreToolUse', ...tool })}\0`,
+    );
     await once(socket, 'data');
     socket.destroy();
   }

@@ -1,13 +1,8 @@
-import { claude } from '../../src/hosts/claude/index.ts';
-import { type Contract, describeContract } from '../support/contract.ts';
-import { claudeProgram } from './support/programs.ts';
+import { describeContract } from '../support/contract.ts';
+import { claudeAgent } from './support/claude.ts';
 
-const agent: Contract = {
-  host: claude,
-  argv: () => [claudeProgram()],
-  read: (file_path) => ({ name: 'Read', input: { file_path } }),
-  write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
-  eventsOfATurn: ['session.start', 'input.submit', 'model.before_request', 'turn.stop', 'session.end'],
-};
-
-describeContract(agent);
+describeContract(claudeAgent);
+describeContract(claudeAgent, 'installed', (space) => space.reins(['install', 'claude']));
+describeContract({ ...claudeAgent, failedCommandsLeak: true }, 'printed', (space) =>
+  space.reins(['install', 'claude', '--project']),
+);

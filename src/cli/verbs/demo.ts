@@ -7,10 +7,9 @@ import { AuditReader } from '../../audit/reader.ts';
 import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { asObject, asText, type JsonObject } from '../../engine/json.ts';
 import { claude } from '../../hosts/claude/index.ts';
-import { standingDoor } from '../attach.ts';
 import { AUDIT_HEADING, auditRowJson, formatAuditRow } from '../audit-view.ts';
 import { type JsonOption, loadContext } from '../context.ts';
-import { setUpDoor } from '../standing-hooks.ts';
+import { setUpDoor, standingDoor } from '../standing-hooks.ts';
 
 interface Shown {
   readonly call: string;

@@ -1,10 +1,9 @@
 import { pausedUntil } from '../../daemon/pause.ts';
 import { toJson } from '../../diagnostics/render.ts';
 import { hostNamed } from '../../hosts/registry.ts';
-import { standingDoor } from '../attach.ts';
 import { type ConfigOption, type JsonOption, loadContext } from '../context.ts';
 import { noteCoverage } from '../coverage-note.ts';
-import { setUpDoor } from '../standing-hooks.ts';
+import { furnish, setUpDoor, standingDoor } from '../standing-hooks.ts';
 import { tryAdmission } from '../trial.ts';
 
 export async function hook(name: string, { config, json }: ConfigOption & JsonOption): Promise<number> {
@@ -20,5 +19,11 @@ export async function hook(name: string, { config, json }: ConfigOption & JsonOp
     noteCoverage(host, 'printed', warnings, pausedUntil(door.pauseFile));
     console.log(relay.closed);
   }
+  return 0;
+}
+
+/** What a project's committed hooks run on a machine where they have not run before. */
+export async function prepareHooks(name: string): Promise<number> {
+  await furnish(standingDoor(hostNamed(name), 'printed'));
   return 0;
 }

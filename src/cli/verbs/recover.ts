@@ -18,6 +18,7 @@ import { fileFailure } from '../../process/files.ts';
 import { isRunning } from '../../process/liveness.ts';
 import { attach, type Visit, visitOf } from '../attach.ts';
 import { recordDirectly } from '../direct-audit.ts';
+import { furnish, isOutdated } from '../standing-hooks.ts';
 
 /** What command hooks read as a denial. A plugin finds nothing on stdout, and denies too. */
 const CANNOT_ANSWER = 2;
@@ -52,6 +53,7 @@ async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<J
   let visit: Visit | undefined;
   let trouble = `The daemon did not answer this call. Try it again. ${WAY_OUT}`;
   try {
+    if (!door.launch && isOutdated(door)) await furnish(door);
     visit = await visitOf(door, message);
     if (payload.length > LARGEST_PAYLOAD_BYTES) {
       trouble = `It is over the limit of ${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB. Work in smaller parts.`;

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { auditFile } from '../../audit/database.ts';
+import { AuditReader } from '../../audit/reader.ts';
+import { DaemonClient } from '../../daemon/client.ts';
+import { pausedUntil, pauseFileOf } from '../../daemon/pause.ts';
+import { type DaemonPlace, preparePlace } from '../../daemon/place.ts';
+import { formatTime } from '../audit-view.ts';
+import { type ConfigOption, daemonPlace, environment, loadContext } from '../context.ts';
+import { examine, type Finding, ok, problem } from './finding.ts';
+
+/** What every agent depends on: the policy here, its daemon and its audit. */
+export async function checkReins({ config }: ConfigOption): Promise<Finding[]> {
+  const policy = await examine('policy', 'Correct the file; `reins validate` shows each fault in place.', async () => {
+    const { file } = (await loadContext({ config, whenUntrusted: 'refuse' })).policy;
+    return [ok('policy', file ?? 'The built-in default: guard, redaction and audit.')];
+  });
+  const end = pausedUntil(pauseFileOf(environment()));
+  const pause = end
+    ? [problem('pause', `Enforcement is paused until ${formatTime(end.getTime())}.`, 'Run `reins pause 0`.')]
+    : [];
+  const place = await daemonPlace({ config }).catch(() => undefined);
+  if (!place) return [...policy, ...pause];
+  return [
+    ...policy,
+    ...pause,
+    ...(await examine('daemon', 'Make the state folder yours alone.', () => checkDaemon(place))),
+    ...(await examine('audit', 'Move the store aside.', () => checkAudit(place))),
+  ];
+}
+
+async function checkDaemon(place: DaemonPlace): Promise<Finding[]> {
+  preparePlace(place);
+  const daemon = await DaemonClient.find(place.stateDir);
+  if (daemon) return [ok('daemon', `Running, as process ${daemon.card.pid}.`)];
+  return place.startup === 'external'
+    ? [problem('daemon', 'It is external, and not running.', 'Run `reins daemon start`.')]
+    : [ok('daemon', 'Not running. It starts when an agent needs it.')];
+}
+
+function checkAudit({ stateDir }: DaemonPlace): Finding[] {
+  if (!existsSync(auditFile(stateDir))) return [ok('audit', 'Nothing is recorded yet.')];
+  const rows = new AuditReader(stateDir).idBeforeNewest({}, 0);
+  return [ok('audit', `It opens, and has reached row ${rows}. \`reins audit verify\` checks the chain.`)];
+}
