@@ -3,9 +3,10 @@ import { nearestName } from '../diagnostics/suggest.ts';
 import type { Capabilities } from '../engine/capabilities.ts';
 import type { Adapter } from '../engine/vocabulary.ts';
 import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
 import type { Host, Route } from './host.ts';
 
-export const HOSTS: readonly Host[] = [claude];
+export const HOSTS: readonly Host[] = [claude, codex];
 
 /** Throws a Refusal that lists the hosts if there is none of this name. */
 export function hostNamed(name: Adapter | (string & {})): Host {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { isObject, type Json } from '../../engine/json.ts';
+import type { HookTable } from '../command-hooks.ts';
 import { parseSettings } from '../settings-file.ts';
 import type { FileEdit } from './installer.ts';
 
@@ -32,6 +33,11 @@ export function listItem(path: readonly string[], item: Json): JsonChange {
     remove: (value) =>
       listOf(value).some(isOwnEntry) && others(value).length === 0 ? undefined : value && others(value),
   };
+}
+
+/** A group in each of the lists under `hooks`. */
+export function hookItems(table: HookTable): JsonChange[] {
+  return Object.entries(table).map(([hook, group]) => listItem(['hooks', hook], group));
 }
 
 /** A key that is all Reins's own. */

@@ -1,0 +1,4 @@
+import { describeContract } from '../support/contract.ts';
+import { codexAgent as agent } from './support/codex.ts';
+
+describeContract(agent);
