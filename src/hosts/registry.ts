@@ -5,8 +5,9 @@ import type { Adapter } from '../engine/vocabulary.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import type { Host, Route } from './host.ts';
+import { openclaw } from './openclaw/index.ts';
 
-export const HOSTS: readonly Host[] = [claude, codex];
+export const HOSTS: readonly Host[] = [claude, codex, openclaw];
 
 /** Throws a Refusal that lists the hosts if there is none of this name. */
 export function hostNamed(name: Adapter | (string & {})): Host {

@@ -1,0 +1,40 @@
+import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
+import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
+import type { Host } from '../host.ts';
+import { LAUNCHER_EVENTS, MAX_BUDGET_MS } from '../support.ts';
+import { OBSERVED_HOOKS } from './events.ts';
+import { hookSettings } from './locations.ts';
+import { decode, encode } from './messages.ts';
+import { tools } from './tools.ts';
+
+const SOME_SESSIONS = partial("a session of `agent --local` or of the gateway's HTTP API is not reported");
+
+const plugin: Capabilities = {
+  events: {
+    ...Object.fromEntries([...OBSERVED_HOOKS.values()].map((event) => [event, FULL])),
+    'session.start': SOME_SESSIONS,
+    'session.end': SOME_SESSIONS,
+    'input.submit': FULL,
+    'tool.before': FULL,
+    'tool.after': FULL,
+    'security.violation': FULL,
+    'coverage.changed': FULL,
+  },
+  controls: { block: FULL, replace_input: FULL, replace_result: FULL, withhold_result: FULL },
+  tools: PORTABLE_TOOLS,
+  maxBudgetMs: MAX_BUDGET_MS,
+};
+
+export const openclaw: Host = {
+  adapter: 'openclaw',
+  title: 'OpenClaw',
+  program: 'openclaw',
+  testedVersions: '>=2026.9.6 <2026.10',
+  tools,
+  routes: { launched: { ...plugin, events: { ...plugin.events, ...LAUNCHER_EVENTS } } },
+  decode,
+  encode,
+  hookSettings,
+  prepareLaunch: async (request) => (await import('./launch.ts')).prepareLaunch(request),
+  rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
+};
