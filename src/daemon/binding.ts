@@ -27,6 +27,8 @@ export interface BindingRequest {
   readonly projectRoot?: string;
   readonly env: Environment;
   readonly maskKey: string;
+  /** More files that the hooks of this launch rest on. */
+  readonly protects?: readonly string[];
 }
 
 /** A policy admitted for one agent in one place, with its providers. */
@@ -116,6 +118,7 @@ function sceneOf(request: BindingRequest, plan: Plan): Scene {
       state: [...new Set([stateDir, userFolders(env).state, endpoint])],
       hooks: [
         packageFile('dist'),
+        ...(request.protects ?? []),
         ...HOSTS.flatMap((each) => each.hookSettings({ directory, projectRoot: root, env })),
       ],
     },

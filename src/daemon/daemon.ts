@@ -81,6 +81,7 @@ export class Daemon implements Omit<Control, 'stop'> {
         host: open.host,
         capabilities: capabilitiesOf(open.host, door.route),
         agent: door.launch?.agent,
+        protects: door.launch?.protects,
         instanceId: id,
         maskKey: this.#maskKey,
         policy,

@@ -30,6 +30,7 @@ export interface Door {
     readonly agentPid?: number;
     /** Whether the hooks report `model.before_request`, which cannot be changed once the agent runs. */
     readonly observesModel: boolean;
+    readonly protects?: readonly string[];
   };
 }
 

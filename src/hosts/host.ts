@@ -88,4 +88,6 @@ export interface Launch {
   readonly files: Readonly<Record<string, string>>;
   /** The agent is stopped unless its hooks are live this long after its start. Absent where a person may hold up the start. */
   readonly proofWithinMs?: number;
+  /** What the guard protects for this launch alone, beside `hookSettings`. */
+  readonly protects?: readonly string[];
 }
