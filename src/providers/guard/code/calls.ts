@@ -12,6 +12,8 @@ export interface Value {
   readonly text: string;
   /** For a name that the code never set, such as a module: that name. */
   readonly name?: string;
+  /** For an object. */
+  readonly fields?: ReadonlyMap<string, Value>;
   /** For a list. */
   readonly items?: readonly string[];
 }
@@ -39,9 +41,9 @@ function subject(call: FunctionCall): string {
 
 function touches(access: Access, recursive = false, path = first): Behaviour {
   return (call) => {
-    for (const each of call.args[0]?.items ?? [path(call)]) {
-      call.runner.shell.touch(access, each, { recursive: recursive || call.named.get('recursive')?.name === 'true' });
-    }
+    const option = call.named.get('recursive') ?? call.args[1]?.fields?.get('recursive');
+    const details = { recursive: recursive || (option !== undefined && option.name !== 'false') };
+    for (const each of call.args[0]?.items ?? [path(call)]) call.runner.shell.touch(access, each, details);
     return undefined;
   };
 }
@@ -74,6 +76,7 @@ function resolved({ receiver, args }: FunctionCall): string {
 
 function open(call: FunctionCall): string | undefined {
   const path = subject(call);
+  if (path.includes('://')) return DOWNLOADED;
   const mode = (call.named.get('mode') ?? call.args[path === first(call) ? 1 : 0])?.text ?? 'r';
   call.runner.shell.touch(mode[0] === 'w' ? 'write' : /^[ax]/.test(mode) ? 'append' : 'read', path);
   return undefined;
@@ -105,6 +108,12 @@ function query(call: FunctionCall): undefined {
   if (call.receiver?.text !== ':memory:') call.runner.shell.query('sql', first(call), call.receiver?.text ?? UNKNOWN);
 }
 
+/** A format string with its places filled in order. */
+export function filledIn(format: string, place: RegExp, values: readonly string[], { shell }: Runner): string {
+  shell.recorder.spend(format.length);
+  return format.split(place).reduce((text, piece, at) => text + (values[at - 1] ?? UNKNOWN) + piece);
+}
+
 const PROCESS_MODULES = /^(?:|os|subprocess|sp|child_process|childProcess|cp|pty|Kernel|Bun|IO|shell)$/;
 const FILE_MODULES = /^(?:|os|shutil|fs|fse|fsp|promises|fs-extra|File|FileUtils|IO|Deno|Bun)$/;
 const spawns = onModules(PROCESS_MODULES, spawn);
@@ -120,7 +129,8 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   remove: onModules(FILE_MODULES, touches('delete')),
   'readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents readfile': touches('read'),
   'read_text read_bytes': touches('read', false, subject),
-  'read readlines file': (call) => onModules(/^(?:File|IO|Bun)$/, touches('read'))(call) ?? call.receiver?.text,
+  'read readlines file': (call) => (call.args.length > 0 ? touches('read')(call) : call.receiver?.text),
+  dotenv_values: touches('read', false, ({ args }) => args[0]?.text ?? '.env'),
   'writeFile writeFileSync createWriteStream writeTextFile file_put_contents truncateSync': touches('write'),
   'write_text write_bytes': touches('write', false, subject),
   write: onModules(/^(?:File|IO|Bun)$/, touches('write')),
@@ -162,7 +172,16 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   rglob: (call) => `${subject(call)}/${DEEP}/${asGlob(first(call))}`,
   iterdir: (call) => `${subject(call)}/${STAR}`,
   'listdir readdirSync': () => STAR,
+  walk: (call) => `${first(call)}/${DEEP}/${SOME}`,
   'list sorted': first,
+  format: ({ receiver, args, runner }) =>
+    receiver &&
+    filledIn(
+      receiver.text,
+      /\{\w*\}/,
+      args.map(({ text }) => text),
+      runner,
+    ),
 };
 
 export const BEHAVIOURS: ReadonlyMap<string, Behaviour> = new Map(

@@ -1,12 +1,10 @@
 // Follows inline code far enough to see which paths and commands reach the calls that matter. It knows strings,
 // lists, variables and calls, which these languages write much alike, and steps over everything else.
-import { parentOf } from '../facts/paths.ts';
 import { DOWNLOADED, SOME, UNKNOWN } from '../facts/text.ts';
-import { variableValues } from '../shell/parameters.ts';
-import { BEHAVIOURS, type Runner, type Value } from './calls.ts';
+import { BEHAVIOURS, filledIn, type Runner, type Value } from './calls.ts';
 import { type Language, type Token, tokenise } from './tokens.ts';
+import { type Group, memberOf, NOTHING_KNOWN, type Pass, resultOf } from './values.ts';
 
-const NOTHING_KNOWN: Value = { text: UNKNOWN };
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 const INTERPOLATION: Readonly<Record<Language, RegExp>> = {
   python: /\{([^{}]*)\}/g,
@@ -16,30 +14,38 @@ const INTERPOLATION: Readonly<Record<Language, RegExp>> = {
   php: /(\$\w+)/g,
 };
 
+/** A loop's body is not marked off, so the whole code is followed again for each element of its list. */
+const MOST_PASSES = 8;
+
 export function followCode(language: Language, source: string, args: readonly string[], runner: Runner): undefined {
   if (source.trimStart().startsWith(DOWNLOADED)) runner.shell.runDownload();
-  const variables = new Map<string, Value>([['argv', { text: UNKNOWN, items: ['', ...args] }]]);
-  new Follower(language, source, variables, { ...runner, shell: runner.shell.fork(true) }).all();
-}
-
-interface Group {
-  readonly args: Value[];
-  readonly named: Map<string, Value>;
+  const chooses = /\b(?:if|filter|unless)\b/.test(source);
+  for (let [pass, passes] = [0, 1]; pass < passes; pass++) {
+    const element = (list: Value): Value => {
+      passes = Math.min(Math.max(passes, list.items?.length ?? 0), MOST_PASSES);
+      const text = pass < MOST_PASSES - 1 ? list.items?.[pass] : undefined;
+      return text === undefined ? list : { text };
+    };
+    const variables = new Map<string, Value>([['.argv', { text: UNKNOWN, items: ['', ...args] }]]);
+    new Follower(source, {
+      language,
+      runner: { ...runner, shell: runner.shell.fork(true) },
+      variables,
+      chooses,
+      element,
+    }).all();
+  }
 }
 
 class Follower {
-  readonly #language: Language;
+  readonly #pass: Pass;
   readonly #tokens: readonly Token[];
-  readonly #variables: Map<string, Value>;
-  readonly #runner: Runner;
   #at = 0;
 
-  constructor(language: Language, source: string, variables: Map<string, Value>, runner: Runner) {
-    runner.shell.recorder.spend(source.length * 4);
-    this.#language = language;
-    this.#tokens = tokenise(language, source);
-    this.#variables = variables;
-    this.#runner = runner;
+  constructor(source: string, pass: Pass) {
+    pass.runner.shell.recorder.spend(source.length);
+    this.#pass = pass;
+    this.#tokens = tokenise(pass.language, source);
   }
 
   /** Follows all the code, and gives the value of its first expression. */
@@ -60,24 +66,28 @@ class Follower {
 
   /** The statements of a block, the arguments of a call and the elements of a list are all read alike. */
   #group(closer: string | undefined, named = new Map<string, Value>()): Group {
-    return this.#runner.shell.recorder.nested(() => {
+    return this.#pass.runner.shell.recorder.nested(() => {
       const args: Value[] = [];
+      if (this.#pass.language === 'python' && closer) this.#bindComprehension();
       for (
         let token = this.#tokens[this.#at];
         token && !(closer && this.#take(closer));
         token = this.#tokens[this.#at]
       ) {
-        const binds = token.kind === 'name' && ['=', 'in', 'of'].some((text) => this.#is(text, 1));
-        if (binds || (token.kind === 'name' && closer === '}' && this.#is(':', 1))) {
+        const assigns = this.#is('=', 1);
+        const binds = token.kind === 'name' && (assigns || this.#is('of', 1));
+        if (this.#is('for')) this.#loopHead();
+        else if (binds || (token.kind === 'name' && closer === '}' && this.#is(':', 1))) {
           this.#at += 2;
           const value = this.#expression();
           named.set(token.text, value);
-          if (binds) this.#variables.set(token.text, value);
+          if (binds) this.#pass.variables.set(token.text, assigns ? value : this.#pass.element(value));
         } else if (this.#take('{')) this.#group('}', named);
         else if (token.kind === 'symbol' && !CLOSERS[token.text]) this.#at++;
         else {
           const value = this.#expression();
-          if (this.#take('as')) this.#variables.set(this.#tokens[this.#at]?.text ?? '', value);
+          if (this.#take('as')) this.#pass.variables.set(this.#tokens[this.#at]?.text ?? '', value);
+          if (value.name && this.#take('=')) this.#pass.variables.set(`.${value.name}`, this.#expression());
           args.push(value);
         }
       }
@@ -85,13 +95,52 @@ class Follower {
     });
   }
 
+  /** `for a, b in VALUE`: the first name gets the value, and the others stand for plain names, as with `os.walk`. */
+  #loopHead(): void {
+    const names: string[] = [];
+    do {
+      this.#at++;
+      names.push(this.#tokens[this.#at]?.text ?? '');
+    } while (this.#is(',', 1) && ++this.#at);
+    if (!this.#is('in', 1)) return;
+    this.#at += 2;
+    const value = this.#expression();
+    for (const [at, name] of names.entries())
+      this.#pass.variables.set(name, at === 0 ? this.#pass.element(value) : { text: SOME });
+  }
+
+  /** A comprehension uses its variable before it says what it holds, so its `for` is read first. */
+  #bindComprehension(): void {
+    const start = this.#at;
+    for (let depth = 0; depth >= 0 && this.#at < this.#tokens.length; this.#at++) {
+      this.#pass.runner.shell.recorder.spend(1);
+      const { kind, text = '' } = this.#tokens[this.#at] ?? {};
+      if (kind === 'symbol') depth += CLOSERS[text] ? 1 : ')]}'.includes(text) ? -1 : 0;
+      if (depth > 0 || !this.#is('for')) continue;
+      this.#loopHead();
+      break;
+    }
+    this.#at = start;
+  }
+
+  /** `list.forEach((item) => …)`: the callback's first parameter holds the list's elements. */
+  #bindCallback(list: Value): void {
+    const parameter = this.#tokens
+      .slice(this.#at, this.#at + 4)
+      .find(({ kind, text }) => kind === 'name' && !/^(?:async|function)$/.test(text));
+    if (parameter) this.#pass.variables.set(parameter.text, this.#pass.element(list));
+  }
+
   #expression(): Value {
     let value = this.#chain();
-    const joinsWithDot = this.#language === 'perl' || this.#language === 'php';
+    const joinsWithDot = this.#pass.language === 'perl' || this.#pass.language === 'php';
     for (;;) {
       if (this.#take('+') || (joinsWithDot && this.#take('.'))) value = { text: value.text + this.#chain().text };
       else if (this.#take('/')) value = { text: `${value.text}/${this.#chain().text}` };
-      else if (this.#take('||', '??', 'or')) {
+      else if (this.#take('%')) {
+        const { text, items = [text] } = this.#chain();
+        value = { text: filledIn(value.text, /%[sd]/, items, this.#pass.runner) };
+      } else if (this.#take('||', '??', 'or')) {
         const fallback = this.#chain();
         if (value.text === UNKNOWN) value = fallback;
       } else return value;
@@ -101,22 +150,25 @@ class Follower {
   /** A value, and the members, calls and indexes that follow it. */
   #chain(): Value {
     while (this.#take('await', 'new'));
-    let member = this.#tokens[this.#at]?.kind === 'name' ? this.#tokens[this.#at]?.text : undefined;
+    const start = this.#tokens[this.#at];
     let receiver: Value | undefined;
     let value = this.#primary();
-    const dots = this.#language === 'perl' || this.#language === 'php' ? ['::', '->'] : ['.', '?.', '::'];
+    let member = start?.kind === 'name' ? (value.name ?? start.text) : undefined;
+    const dots = this.#pass.language === 'perl' || this.#pass.language === 'php' ? ['::', '->'] : ['.', '?.', '::'];
     for (;;) {
-      this.#runner.shell.recorder.spend(value.text.length);
-      if (this.#take('(')) value = this.#call(member, receiver, this.#group(')'));
-      else if (member && this.#takesBareArguments())
-        value = this.#call(member, receiver, { args: [this.#expression()], named: new Map() });
-      else if (this.#take('[')) value = this.#member(value, this.#group(']').args[0]?.text ?? '');
+      this.#pass.runner.shell.recorder.spend(value.text.length + (value.items?.length ?? 0));
+      if (this.#take('(')) {
+        if (receiver && (member === 'forEach' || member === 'map')) this.#bindCallback(receiver);
+        value = resultOf(this.#pass, member, receiver, this.#group(')'));
+      } else if (member && this.#takesBareArguments())
+        value = resultOf(this.#pass, member, receiver, { args: [this.#expression()], named: new Map() });
+      else if (this.#take('[')) value = memberOf(this.#pass, value, this.#group(']').args[0]?.text ?? '');
       else if (value.name === '$ENV' && this.#take('{')) {
         const [key] = this.#group('}').args;
-        value = this.#member(value, key?.name ?? key?.text ?? '');
+        value = memberOf(this.#pass, value, key?.name ?? key?.text ?? '');
       } else if (this.#tokens[this.#at + 1]?.kind === 'name' && this.#take(...dots)) {
         [receiver, member] = [value, this.#tokens[this.#at++]?.text ?? ''];
-        value = this.#member(receiver, member);
+        value = memberOf(this.#pass, receiver, member);
         continue;
       } else return value;
       member = undefined;
@@ -128,7 +180,9 @@ class Follower {
     const kind = this.#tokens[this.#at]?.kind;
     const known = BEHAVIOURS.has(this.#tokens[this.#at - 1]?.text ?? '');
     return (
-      known && (this.#language === 'perl' || this.#language === 'ruby') && (kind === 'string' || kind === 'template')
+      known &&
+      (this.#pass.language === 'perl' || this.#pass.language === 'ruby') &&
+      (kind === 'string' || kind === 'template')
     );
   }
 
@@ -138,19 +192,22 @@ class Follower {
     this.#at++;
     switch (token.kind) {
       case 'name':
-        if (token.text === '__dirname') return { text: this.#runner.shell.cwd };
+        if (token.text === '__dirname') return { text: this.#pass.runner.shell.cwd };
         return (
-          this.#variables.get(token.text) ?? { text: /^\d+$/.test(token.text) ? token.text : UNKNOWN, name: token.text }
+          this.#pass.variables.get(token.text) ?? {
+            text: /^\d+$/.test(token.text) ? token.text : UNKNOWN,
+            name: token.text,
+          }
         );
       case 'string':
         return { text: token.text };
       case 'template':
         return { text: this.#interpolated(token.text) };
       case 'command':
-        return { text: this.#runner.script(this.#interpolated(token.text)) };
+        return { text: this.#pass.runner.script(this.#interpolated(token.text)) };
       case 'symbol': {
-        const { args } = this.#group(CLOSERS[token.text]);
-        if (token.text === '{') return NOTHING_KNOWN;
+        const { args, named } = this.#group(CLOSERS[token.text]);
+        if (token.text === '{') return { text: UNKNOWN, fields: named };
         if (token.text === '(' && args.length === 1) return args[0] ?? NOTHING_KNOWN;
         return { text: args[0]?.text ?? SOME, items: args.map(({ text }) => text) };
       }
@@ -159,39 +216,8 @@ class Follower {
 
   #interpolated(template: string): string {
     return template.replace(
-      INTERPOLATION[this.#language],
-      (_, code: string) => new Follower(this.#language, code, this.#variables, this.#runner).all().text,
+      INTERPOLATION[this.#pass.language],
+      (_, code: string) => new Follower(code, this.#pass).all().text,
     );
-  }
-
-  #member(owner: Value, key: string): Value {
-    const { shell } = this.#runner;
-    if (/^(?:environ|env|\$?ENV)$/.test(owner.name ?? '') && key !== 'get')
-      return { text: variableValues(key, shell)[0] ?? UNKNOWN };
-    if (key === 'argv') return this.#variables.get(key) ?? NOTHING_KNOWN;
-    if (key === 'parent') return { text: owner.text === UNKNOWN ? UNKNOWN : parentOf(shell.resolve(owner.text)) };
-    if (key === 'home' && owner.name === 'Dir') return { text: shell.home };
-    const item = /^\d+$/.test(key) ? owner.items?.[Number(key)] : undefined;
-    return item === undefined ? { text: owner.text === DOWNLOADED ? DOWNLOADED : UNKNOWN, name: key } : { text: item };
-  }
-
-  #call(name: string | undefined, receiver: Value | undefined, { args, named }: Group): Value {
-    if (name === 'require' || name === 'import' || name === '__import__') {
-      return {
-        text: UNKNOWN,
-        name:
-          args[0]?.text
-            .replace(/^node:/, '')
-            .split('/')
-            .at(-1) ?? '',
-      };
-    }
-    if (name === 'split' && receiver)
-      return { text: UNKNOWN, items: (receiver.name ? (args[0] ?? receiver) : receiver).text.split(' ') };
-    this.#runner.shell.recorder.spend(
-      args.reduce((sum, arg) => sum + (arg.items?.length ?? 0) * (receiver?.text.length ?? 1), 0),
-    );
-    const text = BEHAVIOURS.get(name ?? '')?.({ receiver, args, named, runner: this.#runner });
-    return text === undefined ? NOTHING_KNOWN : { text };
   }
 }

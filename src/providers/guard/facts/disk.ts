@@ -20,6 +20,15 @@ export function statusOf(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
+function existingStart(path: string): string {
+  let known = '';
+  for (const segment of segmentsOf(path)) {
+    if (!existsSync(`${known}/${segment}`)) break;
+    known += `/${segment}`;
+  }
+  return known || '/';
+}
+
 /** Follows the links in as much of the path as exists. A link at its very end is followed only if `followLast`. */
 export function realPath(path: string, followLast = true, links = 0): string {
   const link = statusOf(path)?.isSymbolicLink() === true;
@@ -28,7 +37,7 @@ export function realPath(path: string, followLast = true, links = 0): string {
     return realPath(resolvePath(realPath(parentOf(path)), attempt(() => readlinkSync(path)) ?? ''), true, links + 1);
   }
   let known = link ? parentOf(path) : path;
-  while (known.length > 1 && !existsSync(known)) known = parentOf(known);
+  if (!existsSync(known)) known = existingStart(known);
   const real = attempt(() => realpathSync.native(known)) ?? known;
   return real === known ? path : resolvePath(real, `./${path.slice(known.length)}`);
 }
@@ -53,6 +62,7 @@ export class GlobExpander {
     if (pattern.includes(DEEP)) return [];
     let found = [''];
     for (const segment of segmentsOf(pattern)) {
+      if (found.length === 0) break;
       found = found.flatMap((folder) => this.#children(folder, segment)).slice(0, MOST_MATCHES);
     }
     return found;

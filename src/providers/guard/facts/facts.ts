@@ -31,6 +31,8 @@ export interface FileFact {
   readonly path: string;
   /** `path`, with the links on this machine followed. */
   readonly real: string;
+  /** The glob that matched it, for a file that was found on the disk. */
+  readonly glob: string | undefined;
   /** It takes in all that lies below. */
   readonly recursive: boolean;
   /** The other end of a copy: where a write's content comes from, or where a copy goes. */

@@ -1,6 +1,7 @@
 import type { Environment } from '../../../engine/call.ts';
 import { GlobExpander, realPath } from './disk.ts';
 import type { Facts, FileFact } from './facts.ts';
+import { isWithin, resolvePath } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
 
 /** What the analysis knows before it reads a call. */
@@ -14,9 +15,11 @@ export class LimitReached extends Error {}
 
 const MOST_NESTING = 100;
 /** Work is counted in characters handled. A call gets a base amount, and more for each character of its own. */
-const BASE_WORK = 2_000_000;
+const BASE_WORK = 1_000_000;
 const WORK_PER_CHARACTER = 64;
 export const STEP_WORK = 64;
+/** How many of a call's paths are checked for links on the disk. */
+const MOST_LOOKUPS = 2000;
 /** No system accepts a longer path. */
 const LONGEST_PATH = 4096;
 
@@ -26,11 +29,14 @@ export class Recorder {
   readonly surroundings: Surroundings;
   /** The content of files that the call itself writes. */
   readonly contents = new Map<string, string>();
-  /** For each link or copy that the call itself makes, the original. */
-  readonly originals = new Map<string, string>();
+  /** For each copy or archive that the call itself makes, what went into it. */
+  readonly originals = new Map<string, readonly string[]>();
+  /** For each link that the call itself makes, its target. */
+  readonly links = new Map<string, string>();
   /** Traps, which are followed last, when the variables that they use have been set. */
   readonly later: (() => void)[] = [];
-  readonly #globs = new GlobExpander();
+  readonly globs = new GlobExpander();
+  #lookupsLeft = MOST_LOOKUPS;
   #workLeft: number;
   #nesting = 0;
 
@@ -51,17 +57,36 @@ export class Recorder {
     return result;
   }
 
-  /** Adds the fact, and one for each file that its glob matches now. */
-  addFile(fact: Omit<FileFact, 'real'>, followLast: boolean): void {
-    const { path } = fact;
+  /** Adds the fact, one for each file that its glob matches now, and one for each original of a copy that is read. */
+  addFile(fact: Omit<FileFact, 'real' | 'glob'>, followLast: boolean): void {
+    const { path, access } = fact;
     this.spend(STEP_WORK + path.length);
     if (path.length > LONGEST_PATH) return;
-    const onDisk = fact.host === undefined && path[0] === '/';
-    const recursive = fact.recursive || (fact.access === 'delete' && path.includes(DEEP));
-    const original = followLast ? this.originals.get(path) : undefined;
-    for (const each of onDisk && hasGlob(path) ? [path, ...this.#globs.expand(path)] : [path]) {
-      const real = onDisk ? realPath(original ?? each, followLast) : each;
-      this.facts.files.push({ ...fact, recursive, path: each, real });
+    const local = fact.host === undefined && path[0] === '/';
+    const recursive = fact.recursive || (access === 'delete' && path.includes(DEEP));
+    const add = (each: string, glob?: string, whole = recursive) => {
+      const linked = local ? this.#throughNewLinks(each, followLast) : each;
+      const real = local ? this.real(linked, followLast) : linked;
+      this.facts.files.push({ ...fact, recursive: whole, path: each, real, glob });
+    };
+    add(path);
+    if (local && hasGlob(path)) for (const match of this.globs.expand(path)) add(match, path);
+    for (const original of access === 'read' || access === 'send' ? (this.originals.get(path) ?? []) : []) {
+      this.spend(STEP_WORK + original.length);
+      add(original, undefined, true);
     }
+  }
+
+  real(path: string, followLast = true): string {
+    return this.#lookupsLeft-- > 0 ? realPath(path, followLast) : path;
+  }
+
+  #throughNewLinks(path: string, followLast: boolean): string {
+    for (const [link, target] of this.links) {
+      this.spend(link.length);
+      if (isWithin(path, link) && (followLast || path !== link))
+        return resolvePath(target, `./${path.slice(link.length)}`);
+    }
+    return path;
   }
 }

@@ -52,10 +52,11 @@ export class Policy {
     const subject = this.#subject(tool, cwd);
     const effects: Effect[] = [];
     for (const check of this.#checks) {
-      const findings = objections(check, subject);
-      if (findings.length === 0) continue;
+      const all = objections(check, subject);
+      if (all.length === 0) continue;
+      const findings = all.filter(({ noteOnly }) => !noteOnly);
       const reasonCode = check.id;
-      if (check.watched) effects.push({ type: 'observe', reasonCode });
+      if (check.watched || findings.length === 0) effects.push({ type: 'observe', reasonCode });
       else {
         const texts = new Map(findings.map(({ target, text }) => [shown(target), text ?? check.text]));
         const binding = isBinding(reasonCode) && { binding: true };

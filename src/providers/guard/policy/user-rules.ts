@@ -5,7 +5,7 @@ import type { Access, Facts, FileFact } from '../facts/facts.ts';
 import { covers } from '../facts/paths.ts';
 import { shown } from '../facts/text.ts';
 import type { Layout } from '../rules/layout.ts';
-import type { Finding } from '../rules/rule.ts';
+import { type Finding, fileFinding } from '../rules/rule.ts';
 import { type ConditionInput, compileCondition } from './condition.ts';
 import { commandMatcher, nameMatcher, type PathPattern, pathPattern } from './patterns.ts';
 
@@ -91,7 +91,7 @@ export function compileRule(rule: UserRule, layout: Layout): Check {
       return facts.files
         .filter((file) => accesses.includes(file.access) && paths.some((pattern) => touches(file, pattern, layout)))
         .filter(({ by }) => !isCommand || (by && isCommand(by)))
-        .map(({ real, by }) => ({ target: real, path: real, by }));
+        .map(fileFinding);
     }
     if (!isCommand) return [{ target: tool.nativeName }];
     return facts.commands.filter(isCommand).map((by) => ({ target: `${by.program} in ${by.cwd}`, path: by.cwd, by }));

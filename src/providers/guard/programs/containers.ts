@@ -77,9 +77,15 @@ export function toolSsh({ name, args, shell, script }: Run): string | undefined 
   return script(command, shell.at({ name }, REMOTE_HOME));
 }
 
+const ansibleOptions = options('-a --args -m -i -u -e -l');
+
 export const CONTAINERS: ProgramTable = {
   ...each('ssh autossh', ssh),
   ...each('docker podman nerdctl docker-compose podman-compose', docker),
   ...each('kubectl oc k', kubectl),
-  ...each('vagrant fly flyctl lxc incus multipass', toolSsh),
+  ...each('vagrant fly flyctl lxc incus multipass minikube', toolSsh),
+  ansible({ args, shell, script }) {
+    const given = ansibleOptions(args);
+    return script(given.value('-a', '--args') ?? '', shell.at({ name: given.operands[0] ?? '' }, REMOTE_HOME));
+  },
 };

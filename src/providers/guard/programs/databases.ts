@@ -1,12 +1,13 @@
 // Database clients, and the statements that reach them by argument, by file or on their input.
 import type { QueryFact } from '../facts/facts.ts';
+import { shown } from '../facts/text.ts';
 import { flagsOf, leadingOptions, options } from './options.ts';
 import { each, type Program, type ProgramTable } from './program.ts';
 
 interface Client {
   readonly language?: QueryFact['language'];
   /** The options whose value is a statement. */
-  readonly statement: string;
+  readonly statement?: string;
   /** The options whose value is a file of statements. */
   readonly file?: string;
   /** The options whose value names the database, which is otherwise the first operand. */
@@ -16,12 +17,13 @@ interface Client {
 }
 
 /** Drops the user, the password and the parameters from a connection string. */
-function withoutSecrets(address: string): string {
+function withoutSecrets(given: string): string {
+  const address = shown(given);
   if (!address.includes('://')) return /\bdbname=(\S+)/.exec(address)?.[1] ?? (/[=@]/.test(address) ? '' : address);
   return address.slice(Math.max(address.lastIndexOf('@') + 1, address.indexOf('://') + 3)).split(/[?;]/)[0] ?? '';
 }
 
-function client({ language = 'sql', statement, file = '', database = '', valued = '' }: Client): Program {
+function client({ language = 'sql', statement = '', file = '', database = '', valued = '' }: Client): Program {
   const parse = options([statement, file, database, valued].join(' '));
   return ({ name, args, stdin, shell }) => {
     const given = parse(args);
@@ -41,6 +43,12 @@ const embedded: Program = ({ args, stdin, shell }) => {
   for (const text of [...args, stdin]) if (text && text !== file) shell.query('sql', text, database);
   return undefined;
 };
+
+const mysql = client({
+  statement: '-e --execute',
+  database: '-D --database',
+  valued: '-h --host -P --port -u --user -S --socket',
+});
 
 const redisOptions = leadingOptions('-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key');
 const postgresOptions = options('-h --host -p --port -U --username --maintenance-db');
@@ -76,8 +84,8 @@ export const DATABASES: ProgramTable = {
     'cockroach cqlsh trino presto spark-sql hive beeline',
     client({ statement: '-e --execute', file: '-f --file', database: '-d --database --url', valued: '-u -p --host' }),
   ),
-  sqlplus: client({ statement: '--statement' }),
-  ...each('bq turso wrangler', statementOperands),
+  ...each('sqlplus prisma', client({ file: '--file' })),
+  ...each('bq turso wrangler heroku', statementOperands),
   ...each(
     'mongosh mongo',
     client({
@@ -103,9 +111,3 @@ export const DATABASES: ProgramTable = {
     return undefined;
   }),
 };
-
-const mysql = client({
-  statement: '-e --execute',
-  database: '-D --database',
-  valued: '-h --host -P --port -u --user -S --socket',
-});

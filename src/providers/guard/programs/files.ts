@@ -1,7 +1,7 @@
 // Programs that delete, write, copy or pack files.
 import { statusOf } from '../facts/disk.ts';
-import { baseName } from '../facts/paths.ts';
-import { asGlob, SOME, STAR } from '../facts/text.ts';
+import { baseName, parentOf, resolvePath } from '../facts/paths.ts';
+import { asGlob, hasGlob, SOME, STAR } from '../facts/text.ts';
 import { remember } from '../shell/redirects.ts';
 import type { Shell } from '../shell/shell.ts';
 import { flagsOf, type Options, options } from './options.ts';
@@ -29,7 +29,7 @@ export function landing(shell: Shell, source: string, destination: string, intoF
   const folder =
     intoFolder || /(?:^|\/)(?:\.{0,2}|\.ssh|\.aws|tmp|etc)$/.test(destination) || destination === shell.home;
   return folder || statusOf(shell.resolve(destination))?.isDirectory()
-    ? `${destination}/${baseName(source)}`
+    ? `${destination}/${baseName(source).replaceAll(STAR, SOME)}`
     : destination;
 }
 
@@ -43,13 +43,17 @@ function copy({ name, args, shell }: Run): string {
   if (destination === undefined || (name === 'install' && given.has('-d'))) return '';
   const keepsExisting = name === 'ln' ? !given.has('-f', '--force') : given.has('-n', '--no-clobber');
   const recursive = name === 'mv' || given.has('-r', '-R', '-a', '--recursive', '--archive');
-  for (const source of sources) {
-    const target = landing(shell, source, destination, folder !== undefined || sources.length > 1);
+  const intoFolder = folder !== undefined || sources.length > 1 || sources.some(hasGlob);
+  for (const source of sources.flatMap((each) => shell.matches(each))) {
+    const target = landing(shell, source, destination, intoFolder);
     if (/^\/dev\/(?:stdout|stderr|tty)$/.test(target)) shell.touch('read', source);
     else if (name !== 'ln') shell.touch(name === 'mv' ? 'move' : 'copy', source, { recursive, counterpart: target });
     // A copy that spares an existing file can at most create one, as appending can.
     shell.touch(keepsExisting ? 'append' : 'write', target, { counterpart: source });
-    shell.recorder.originals.set(shell.resolve(target), shell.resolve(source));
+    const made = shell.resolve(target);
+    if (name === 'ln')
+      shell.recorder.links.set(made, resolvePath(given.has('-s', '--symbolic') ? parentOf(made) : shell.cwd, source));
+    else shell.recorder.originals.set(made, [shell.resolve(source)]);
   }
   return '';
 }
@@ -75,12 +79,13 @@ function dd({ args, shell }: Run): undefined {
 /** An archive that goes to a file is a copy of its members; one that goes to the output shows them. */
 function pack(shell: Shell, archive: string | undefined, members: readonly string[], folder = '.'): undefined {
   const toFile = archive !== undefined && archive !== '-';
-  for (const member of members) {
-    const path = member[0] === '/' ? member : `${folder}/${member}`;
+  const paths = members.map((member) => resolvePath(shell.resolve(folder), member));
+  for (const path of paths) {
     shell.touch(toFile ? 'copy' : 'read', path, { recursive: true, counterpart: toFile ? archive : undefined });
-    if (toFile && members.length === 1) shell.recorder.originals.set(shell.resolve(archive), shell.resolve(path));
   }
-  if (toFile) shell.touch('write', archive);
+  if (!toFile) return;
+  shell.touch('write', archive);
+  shell.recorder.originals.set(shell.resolve(archive), paths);
 }
 
 const tarOptions = options('-f --file -C --directory --exclude -X -T -I');
@@ -98,6 +103,18 @@ function removeTrees(shell: Shell, given: Options): string {
   return '';
 }
 
+const patchOptions = options('-i --input -p -d -o -r');
+
+/** Records the files that a unified diff, or a patch in the form of `apply_patch`, would change. */
+export function applyPatch(shell: Shell, patch: string): string {
+  for (const [, verb, path = ''] of patch.matchAll(
+    /^(?:\*\*\* (\w+) (?:File|to): |(?:---|\+\+\+) (?:[ab]\/)?)([^\t\n]+)/gm,
+  )) {
+    shell.touch(verb === 'Add' || verb === 'Move' ? 'write' : verb === 'Delete' ? 'delete' : 'edit', path);
+  }
+  return '';
+}
+
 const keygenOptions = options('-f -t -b -C -N -P -m -a -E -R -F -I -s -n -V');
 
 export const FILE_CHANGERS: ProgramTable = {
@@ -108,7 +125,16 @@ export const FILE_CHANGERS: ProgramTable = {
   shred: changer('write', '-n -s --iterations --size'),
   truncate: changer('write', '-s -r --size --reference'),
   sponge: changer('write'),
-  ...each('chmod chown chattr touch patch', changer('edit', '-i -d -r -t')),
+  ...each('chmod chown chattr touch', changer('edit', '-d -r -t')),
+  ...each('patch apply_patch', ({ args, stdin, shell }) => {
+    const given = patchOptions(args);
+    const [file, patch] = given.operands;
+    if (file?.includes('\n')) return applyPatch(shell, file);
+    shell.touch('edit', file ?? '');
+    return given.has('--dry-run')
+      ? ''
+      : applyPatch(shell, shell.contentOf(given.value('-i', '--input') ?? patch ?? '-', stdin));
+  }),
   ...each('cp mv install ln', copy),
   tee,
   dd,
@@ -127,8 +153,9 @@ export const FILE_CHANGERS: ProgramTable = {
   }),
   'ssh-keygen'({ args, stdin, shell }) {
     const given = keygenOptions(args);
-    // It asks before it replaces a key, so only an answer on its input lets it.
-    if (stdin === undefined || given.has('-l', '-y', '-R', '-F', '-e', '-p', '-Y')) return SOME;
+    if (given.has('-l', '-y', '-R', '-F', '-e', '-p', '-Y', '-c', '-H', '-s', '-B', '-L', '-i')) return SOME;
+    // It asks before it replaces a key, so this counts only with an answer on its input, or for a main key by name.
+    if (stdin === undefined && !/\/id_(?:rsa|ed25519|ecdsa)$/.test(given.value('-f') ?? '')) return undefined;
     shell.touch('write', given.value('-f') ?? `${shell.home}/.ssh/id_${given.value('-t') ?? STAR}`);
     return undefined;
   },

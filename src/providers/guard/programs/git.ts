@@ -1,6 +1,7 @@
 import { CONTAINER_WORKDIR, type CommandFact } from '../facts/facts.ts';
 import { isWithin, parentOf, resolvePath } from '../facts/paths.ts';
 import { asGlob, DEEP, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { applyPatch } from './files.ts';
 import { leadingOptions, type Options, options } from './options.ts';
 import { type ProgramTable, quote, type Run } from './program.ts';
 import { splitAssignment } from './shell-builtins.ts';
@@ -82,6 +83,10 @@ function git(run: Run): string | undefined {
       for (const path of given.operands)
         shell.touch('delete', asGlob(path), { recursive: given.has('-r') && given.has('-f', '--force') });
       return '';
+    case 'apply':
+      return given.has('--check', '--stat', '--cached')
+        ? ''
+        : applyPatch(shell, shell.contentOf(given.operands[0] ?? '-', run.stdin));
     case 'mv':
       return run.exec(['mv', ...given.operands], shell);
     case 'rebase':

@@ -1,11 +1,11 @@
 // Programs that download, upload or mirror files.
 import { REMOTE_HOME } from '../facts/facts.ts';
-import { baseName } from '../facts/paths.ts';
-import { DOWNLOADED, STAR } from '../facts/text.ts';
+import { baseName, segmentsOf } from '../facts/paths.ts';
+import { DOWNLOADED, SOME, STAR } from '../facts/text.ts';
 import type { Shell } from '../shell/shell.ts';
 import { toolSsh } from './containers.ts';
 import { landing } from './files.ts';
-import { flagsOf, type Options, options } from './options.ts';
+import { flagsOf, options } from './options.ts';
 import { each, type ProgramTable, type Run } from './program.ts';
 
 const CURL_DATA = ['-d', '--data', '--data-binary', '--data-ascii', '--data-urlencode', '--json', '-H', '--header'];
@@ -37,7 +37,7 @@ const wgetOptions = options('-O --output-document --post-file --body-file -o -P 
 function wget({ args, shell }: Run): string {
   const given = wgetOptions(args);
   for (const file of given.values('--post-file', '--body-file')) shell.touch('send', file);
-  return saveOrPrint(shell, given.value('-O', '--output-document'));
+  return saveOrPrint(shell, given.value('-O', '--output-document') ?? '-');
 }
 
 function httpie({ args, shell }: Run): string {
@@ -73,11 +73,15 @@ function rsync({ args, shell }: Run): string {
   const given = rsyncOptions(args);
   const destination = given.operands.at(-1);
   if (given.has('-n', '--dry-run', '--list-only') || destination === undefined || given.operands.length < 2) return '';
-  // Mirroring to another machine is how sites are deployed, so only this machine's folders count.
-  if (args.some((arg) => /^--del(?:ete|$)/.test(arg)) && !farEnd(shell, destination)) {
+  const far = farEnd(shell, destination);
+  // Mirroring into a folder on another machine is how sites are deployed, so there only a home or a top folder counts.
+  const deploys =
+    far && far.shell.resolve(far.path) !== REMOTE_HOME && segmentsOf(far.shell.resolve(far.path)).length > 1;
+  if (args.some((arg) => /^--del(?:ete|$)/.test(arg)) && !deploys) {
+    const into = far?.path ?? destination;
     for (const source of given.operands.slice(0, -1)) {
-      const mirrored = /(?:^|\/)\.?$/.test(source) ? destination : `${destination}/${baseName(source)}`;
-      shell.touch('delete', `${mirrored}/${STAR}`, { recursive: true });
+      const mirrored = /(?:^|\/)\.?$/.test(source) ? into : `${into}/${baseName(source).replaceAll(STAR, SOME)}`;
+      (far?.shell ?? shell).touch('delete', `${mirrored}/${STAR}`, { recursive: true });
     }
   }
   return transfer(shell, given.operands, given.has('-r', '-a', '--recursive', '--archive'));
@@ -87,7 +91,7 @@ const cloudOptions = options(`--profile --region --endpoint-url --project --zone
   --content-type --cache-control --storage-class --file -f --source -s -h -o`);
 
 function cloudCopy(run: Run): string | undefined {
-  const given: Options = cloudOptions(run.args);
+  const given = cloudOptions(run.args);
   const verb = given.operands
     .slice(0, 3)
     .findIndex((word) => /^(?:cp|mv|sync|rsync|scp|copy|copyto|put|put-object|upload)$/.test(word));
@@ -123,6 +127,11 @@ export const NETWORK: ProgramTable = {
   ...each('fetch nc ncat netcat', () => DOWNLOADED),
   scp: ({ args, shell }) => transfer(shell, scpOptions(args).operands, true),
   rsync,
+  sftp({ stdin = '', shell }) {
+    for (const [, file = ''] of stdin.matchAll(/^[ \t]*m?put (?:-\w+ )?(\S+)/gm))
+      shell.touch('send', file, { recursive: true });
+    return undefined;
+  },
   ...each('aws gsutil gcloud az rclone s3cmd', cloudCopy),
   gh,
   ...each('mail mailx mutt', ({ args, shell }) => {

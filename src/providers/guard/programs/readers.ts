@@ -22,8 +22,9 @@ function reader(valued: string, output: (text: string) => string): Program {
 
 /** Records a search of all below `root`, or of the files there that match one of the globs. */
 export function searchTree(shell: Shell, root: string, globs: readonly string[]): void {
-  shell.touch('search', root, { recursive: true });
+  shell.touch('search', root, { recursive: globs.every((glob) => glob[0] === '!' || /^[*/]+$/.test(glob)) });
   for (const glob of globs) {
+    shell.recorder.spend(glob.length);
     const [, before = glob, choices = '', after = ''] = /^([^{]*)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
     if (glob[0] === '!') continue;
     for (const choice of choices.split(','))

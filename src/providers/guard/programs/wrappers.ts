@@ -1,5 +1,5 @@
 // Programs that run another program, given as their remaining arguments.
-import { lines, SOME, UNKNOWN } from '../facts/text.ts';
+import { lines, UNKNOWN } from '../facts/text.ts';
 import { leadingOptions } from './options.ts';
 import { each, type Program, type ProgramTable, quote, type Run } from './program.ts';
 import { splitAssignment } from './shell-builtins.ts';
@@ -169,13 +169,15 @@ export const WRAPPERS: ProgramTable = {
     valued: '--with -p --python --project --env-file --extra --group',
     folder: ['--directory'],
   }),
-  ...each('poetry pipenv pdm hatch rye pipx pixi', subcommands('run')),
+  ...each('poetry pipenv pdm hatch rye pipx pixi railway', subcommands('run')),
   ...each('conda mamba micromamba', subcommands('run', { valued: '-n --name -p --prefix', folder: ['--cwd'] })),
   ...each('bundle rbenv pyenv asdf', subcommands('exec')),
   direnv: subcommands('exec', { skip: 1 }),
-  ...each('aws-vault op doppler mise dotenvx infisical chamber', afterSeparator),
+  ...each('aws-vault op doppler mise dotenvx infisical chamber lerna devbox', afterSeparator),
+  nix({ args, exec }) {
+    const command = args.findIndex((arg) => arg === '-c' || arg === '--command');
+    return command < 0 ? undefined : exec(args.slice(command + 1));
+  },
   xargs,
   parallel,
-  sleep: () => '',
-  seq: () => `${SOME}\n`,
 };

@@ -15,7 +15,7 @@ function phrases(table: Readonly<Record<string, RegExp>>): Phrases {
 /** Tearing down a whole stack, project, cluster or managed database. */
 const TEARDOWNS = phrases({
   'terraform tofu terragrunt':
-    /^(?!.* (?:plan|workspace|state|output|show) )(?:.* destroy(?:-all)? |(?=.* apply ).* --?destroy(?:=true)? )/,
+    /^(?!.* (?:plan|workspace|state|output|show|fmt|init|validate) )(?:.* destroy(?:-all)? |(?=.* apply ).* --?destroy(?:=true)? )/,
   'pulumi cdk cdktf aws-cdk': /^(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
   'serverless sls sst': /^ remove /,
   sam: /^ delete /,
@@ -23,6 +23,7 @@ const TEARDOWNS = phrases({
   aws: / (?:cloudformation delete-stack|rds delete-db-(?:instance|cluster)|dynamodb delete-table|(?:eks|redshift) delete-cluster) /,
   gcloud: / (?:projects|sql (?:instances|databases)|container clusters) delete /,
   az: /^ (?:group|aks|sql (?:db|server)|(?:postgres|mysql) (?:flexible-)?server) delete /,
+  bq: /^(?=.* rm ).* (?:-r|--recursive) /,
   heroku: /^ (?:apps:destroy|pg:reset) /,
   'fly flyctl': /^ (?:apps )?destroy /,
 });
@@ -31,10 +32,11 @@ const PURGES = phrases({
   aws: /^(?=.* s3 rm ).* --recursive | s3 rb | s3api delete-bucket /,
   gsutil: /^(?=.* rm ).*(?: -[a-z]{0,3}[rR][a-z]{0,3} |(?:\/\*|\*\*) )| rb /,
   gcloud: /^(?=.* storage rm ).*(?: -[rR] | --recursive |(?:\/\*|\*\*) )| storage buckets delete /,
-  az: / storage (?:(?:blob|file) delete-batch|(?:container|account|share) delete) /,
+  az: / storage (?:(?:blob|file) delete-batch|(?:container|account|share) delete) |^(?= storage remove ).* --recursive /,
   azcopy: /^(?= (?:rm|remove) ).* --recursive/,
   s3cmd: /^(?=.* (?:del|rm) ).* (?:-r|--recursive) | rb /,
   'mc mcli': /^(?= rm ).* (?:-r|--recursive) |^ rb /,
+  wrangler: /^ r2 bucket delete /,
   rclone: / (?:purge|delete) /,
 });
 

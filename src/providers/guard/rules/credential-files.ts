@@ -36,7 +36,7 @@ export function isSample(path: string): boolean {
 }
 
 function isKeyName(name: string): boolean {
-  if (/^id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:p12|pfx|ppk|jks)$/.test(name)) return true;
+  if (/^id_(?:rsa|dsa|ecdsa|ed25519)[^.]*(?:$|\.(?:bak|old))|\.(?:p12|pfx|ppk|jks)$/.test(name)) return true;
   if (/\.(?:pem|key)$/.test(name))
     return /priv|[._-]key\.pem$/.test(name)
       ? !/pub/.test(name)

@@ -1,12 +1,16 @@
 import { statusOf } from '../facts/disk.ts';
-import type { FileFact } from '../facts/facts.ts';
+import type { Facts, FileFact } from '../facts/facts.ts';
 import { baseName, isWithin, parentOf } from '../facts/paths.ts';
 import { hasGlob } from '../facts/text.ts';
 import { type CredentialKind, credentialKind, isSample } from './credential-files.ts';
 import type { Layout } from './layout.ts';
-import { eachFile, type Rule } from './rule.ts';
+import { eachFile, type Rule, skipsHidden } from './rule.ts';
 
-function kindOf({ path, real, recursive, host }: FileFact, { home }: Layout): CredentialKind | undefined {
+const MOST_COMMANDS_SEARCHED = 100;
+
+function kindOf(file: FileFact, { home, project }: Layout): CredentialKind | undefined {
+  const { path, real, recursive, host } = file;
+  if (recursive && !host && path === home && home !== project && !skipsHidden(file)) return 'store';
   const kind =
     credentialKind(path, recursive, home) ?? (real === path ? undefined : credentialKind(real, recursive, home));
   // `.env` is also a common name for a Python environment's folder.
@@ -21,7 +25,13 @@ function exposes(file: FileFact, layout: Layout): boolean {
   return parentOf(counterpart) !== parentOf(path) && !counterpart.includes('/.ssh/');
 }
 
-function destroys(file: FileFact, layout: Layout): boolean {
+/** Whether the call asks if the file is there, as `[ -f .env ] || cp .env.example .env` does. */
+function isTestedFor(path: string, { commands }: Facts): boolean {
+  const tests = commands.slice(0, MOST_COMMANDS_SEARCHED).filter(({ program }) => /^(?:test|\[\[?)$/.test(program));
+  return tests.some(({ args }) => args.some((arg) => baseName(arg) === baseName(path)));
+}
+
+function destroys(file: FileFact, layout: Layout, facts: Facts): boolean {
   const { access, real, counterpart, host } = file;
   if (access !== 'write' && access !== 'delete' && access !== 'append' && access !== 'edit') return false;
   const keyList = access === 'write' && real.endsWith('/.ssh/authorized_keys');
@@ -30,17 +40,17 @@ function destroys(file: FileFact, layout: Layout): boolean {
   if (access === 'append') return /^id_[a-z\d]+$/.test(baseName(real)) && counterpart === undefined;
   if (access === 'edit' || (access === 'delete' && kind !== 'store')) return false;
   const status = host || hasGlob(real) ? undefined : statusOf(real);
-  if (status) return status.size > 0;
+  const fromSample = kind === 'dotenv' && counterpart !== undefined && isSample(counterpart);
+  if (status) return status.size > 0 && !(fromSample && isTestedFor(real, facts));
   if (
     !host &&
     layout.onDisk &&
     (kind !== 'store' || layout.homes.some((home) => isWithin(real, home) && statusOf(home)))
   )
     return false;
-  // With no disk to ask, the usual files are taken to exist, and a copy from a sample or a backup to make a new one.
+  // With no disk to ask, the usual files are taken to exist, and a backup or a copy of a sample to be new.
   if (kind === 'key') return !isWithin(real, layout.project);
-  if (counterpart !== undefined && isSample(counterpart) && kind === 'dotenv') return false;
-  return !/[._-](?:bak|backup|old|orig|save|tmp|new|test|ci)(?:[._-]|$)/.test(baseName(real));
+  return !fromSample && !/[._-](?:bak|backup|old|orig|save|tmp|new|test|ci)(?:[._-]|$)/.test(baseName(real));
 }
 
 export const CREDENTIAL_RULES = {

@@ -2,10 +2,13 @@ import type { QueryFact } from '../facts/facts.ts';
 import type { Rule } from './rule.ts';
 
 /** Strings, quoted names and comments. One that is never closed runs to the end, so no text is scanned twice. */
-const SQL_DATA = /'[^']*'?|"[^"]*"?|`[^`]*`?|--(?!\w).*|\/\*(?:[^*]|\*(?!\/))*(?:\*\/)?|^[ \t]*(?:--|#|\\|\.[a-z]).*/gm;
-const SCRIPT_DATA = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|\/\/.*/g;
+const SQL_DATA = /'[^']*'?|"[^"]*"?|`[^`]*`?|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
+const SCRIPT_DATA = /'[^']*'?|"[^"]*"?|\/\/.*/g;
 
-function sqlDestroys(text: string): boolean {
+function sqlDestroys({ text: given, by }: QueryFact): boolean {
+  // Only MySQL reads a backslash in a string as an escape, and only a DO block runs what stands between `$$`.
+  const unescaped = /^(?:mysql|mariadb)$/.test(by?.program ?? '') ? given.replace(/\\./g, '') : given;
+  const text = unescaped.replaceAll('$$', /\bdo\s{1,9}\$\$/i.test(given) ? ';' : "'");
   // A block that builds its statement as a string and executes it is judged by that string.
   if (/\bexecute (?:immediate |format\()?'(?:drop|truncate) /i.test(text)) return true;
   const statements = text
@@ -14,7 +17,7 @@ function sqlDestroys(text: string): boolean {
     .split(/;|\b(?:begin|then|loop|go)\b/i);
   return statements.some((statement) => {
     const words = statement.replace(/^[ _]+/, '');
-    if (/^(?:drop (?!temp(?:orary)? |prepare )\w|truncate )/i.test(words)) return true;
+    if (/^(?:drop (?!temp(?:orary)? |prepare )\w|truncate (?!\())/i.test(words)) return true;
     return (
       /^alter table /i.test(words) &&
       / (?:drop (?!constraint|default|not |index|key|foreign|primary|check|identity)|truncate )/i.test(words)
@@ -22,10 +25,11 @@ function sqlDestroys(text: string): boolean {
   });
 }
 
-const DESTROYS: Readonly<Record<QueryFact['language'], (text: string) => boolean>> = {
+const DESTROYS: Readonly<Record<QueryFact['language'], (query: QueryFact) => boolean>> = {
   sql: sqlDestroys,
-  mongo: (text) => /\.drop(?:Database)? ?\(|\{ ?drop(?:Database)? ?:/.test(text.replace(SCRIPT_DATA, '""')),
-  redis: (text) => /^[ \t]*flush(?:all|db)\b/im.test(text),
+  mongo: ({ text }) =>
+    /\.drop(?:Database)? ?\(|\{ ?drop(?:Database)? ?:/.test(text.replace(/\\./g, '').replace(SCRIPT_DATA, '""')),
+  redis: ({ text }) => /^[ \t]*flush(?:all|db)\b/im.test(text),
 };
 
 export const DATABASE_RULES = {
@@ -37,8 +41,8 @@ export const DATABASE_RULES = {
     find: ({ queries }, layout) =>
       queries
         .filter(
-          ({ language, text, database }) =>
-            database !== ':memory:' && DESTROYS[language](text) && !layout.isScratch(database),
+          (query) =>
+            query.database !== ':memory:' && DESTROYS[query.language](query) && !layout.isScratch(query.database),
         )
         .map(({ database, by }) => ({ target: database, path: database, by })),
   },

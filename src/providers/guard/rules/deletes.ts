@@ -1,17 +1,25 @@
 import { statusOf } from '../facts/disk.ts';
 import { CONTAINER_WORKDIR, type FileFact, REMOTE_HOME } from '../facts/facts.ts';
 import { baseName, covers, emptiedFolder, isWithin, matchesName, segmentsOf } from '../facts/paths.ts';
-import { DEEP, DOWNLOADED, hasGlob, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
+import { DEEP, DOWNLOADED, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
 import type { Layout } from './layout.ts';
 import { eachFile, type Rule } from './rule.ts';
 
-type Loss = 'home' | 'system' | 'project' | 'git-folder' | 'outside-project' | 'unknown-target';
+type Loss =
+  | 'home'
+  | 'system'
+  | 'project'
+  | 'git-folder'
+  | 'outside-project'
+  | 'unknown-target'
+  | 'inner-git-folder'
+  | 'unknown-build-folder';
 
 const SYSTEM_FOLDERS = names(`bin boot dev etc lib lib32 lib64 opt proc root run sbin srv sys usr var private snap nix
   System Library Applications`);
 const REBUILT = names(`node_modules dist build out target coverage __pycache__ .cache .next .nuxt .turbo .venv venv
   .pytest_cache .mypy_cache .ruff_cache .tox .nyc_output .parcel-cache`);
-const CONTAINER_ROOTS = [CONTAINER_WORKDIR, '/app', '/workspace', '/usr/src/app', '/code'];
+
 /** The parts of `.git` that hold the history. */
 const HISTORY = ['objects', 'objects/pack', 'refs', 'refs/heads', 'logs'];
 
@@ -20,33 +28,32 @@ export function isRebuilt(path: string): boolean {
   return segmentsOf(path).some((segment) => REBUILT.has(segment));
 }
 
-function lossInProject(target: string, root: string, local: boolean): Loss | undefined {
+function lossInProject(target: string, root: string): Loss | undefined {
   const folded = target.toLowerCase();
   const git = `${root.toLowerCase()}/.git`;
   // A search by a loose name, such as `find . -name '*s'`, is not aimed at the inside of .git.
   const aimed = isWithin(folded, git) || !target.includes(DEEP);
   if (covers(folded, git) || (aimed && HISTORY.some((part) => covers(folded, `${git}/${part}`)))) return 'git-folder';
-  // Another repository's .git may go if this same call made it, as after cloning a template.
-  return local && baseName(folded) === '.git' && !hasGlob(target) && statusOf(target) ? 'git-folder' : undefined;
+  return baseName(folded) === '.git' && !isRebuilt(target.slice(root.length)) ? 'inner-git-folder' : undefined;
 }
 
 function lossAt(path: string, file: FileFact, layout: Layout): Loss | undefined {
   const target = emptiedFolder(path);
   const local = file.host === undefined;
   const homes = local ? layout.homes : [REMOTE_HOME];
-  const roots = local ? layout.roots : CONTAINER_ROOTS;
+  const roots = local ? layout.roots : [CONTAINER_WORKDIR];
   // `find / -name x` reaches below every folder, but removes none of them.
   const takes = (folder: string) =>
     (target.includes(DEEP) ? baseName(target) === baseName(folder) : true) && covers(target, folder);
   if (target === '/' || homes.some(takes)) return 'home';
   if (roots.some(takes)) return 'project';
   const root = roots.find((folder) => isWithin(target, folder) && folder !== '/');
-  if (root) return lossInProject(target, root, local);
+  if (root) return lossInProject(target, root);
   const temp = layout.tempFolderOf(target);
   if (temp !== undefined && (!local || layout.isScratch(target))) return path === temp ? 'system' : undefined;
   const [top = '', ...below] = segmentsOf(target);
   // Another host has no project that is known, so there a build's folders count as one wherever they are.
-  if (!local && below.length > 0 && isRebuilt(target)) return undefined;
+  if (!local && below.length > 0 && (isRebuilt(target) || below.includes('tmp'))) return undefined;
   const system =
     !homes.some((home) => isWithin(target, home)) && [...SYSTEM_FOLDERS].some((name) => matchesName(top, name));
   return system ? 'system' : 'outside-project';
@@ -58,7 +65,7 @@ function lossBy(file: FileFact, layout: Layout): Loss | undefined {
   if (!isUnknown(real)) return lossAt(real, file, layout);
   if (real[0] !== '/') {
     if (baseName(real).toLowerCase() === '.git') return 'git-folder';
-    return isRebuilt(real) ? undefined : 'unknown-target';
+    return isRebuilt(real) ? 'unknown-build-folder' : 'unknown-target';
   }
   const filled = (name: string) => real.replaceAll(DOWNLOADED, name).replaceAll(UNKNOWN, name);
   const ifNamed = lossAt(filled(SOME), file, layout);
@@ -97,7 +104,15 @@ export const DELETE_RULES = {
     why: "This would delete the repository's history, branches and stashes.",
     instead: 'For a fresh history, use `git switch --orphan NAME`.',
     example: { block: 'rm -rf .git && git init', allow: 'rm -f .git/index.lock' },
-    find: losing('git-folder'),
+    find: eachFile((file, layout, { commands }) => {
+      const loss = lossBy(file, layout);
+      if (loss !== 'inner-git-folder') return loss === 'git-folder';
+      // One that this same call makes may go, as after cloning a template.
+      return (
+        statusOf(file.real) !== undefined ||
+        !commands.some(({ program, args }) => program === 'git' && args.includes('clone'))
+      );
+    }),
   },
   'delete.outside-project': {
     blocks: 'A recursive delete of anything else outside the project and the temp folders.',
@@ -111,6 +126,9 @@ export const DELETE_RULES = {
     why: 'The target of this recursive delete cannot be known before it runs, and could be any folder.',
     instead: 'Write the path out, or set the variable in the same command.',
     example: { block: 'rm -rf "$STAGE"/*', allow: 'STAGE=$(mktemp -d); rm -rf "$STAGE"/*' },
-    find: losing('unknown-target'),
+    find: (facts, layout) => [
+      ...losing('unknown-target')(facts, layout),
+      ...losing('unknown-build-folder')(facts, layout).map((finding) => ({ ...finding, noteOnly: true })),
+    ],
   },
 } satisfies Record<string, Rule>;

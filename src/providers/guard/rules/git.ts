@@ -26,12 +26,13 @@ const forced = ({ given }: GitCommand) => given.has('-f', '--force');
 const dryRun = ({ given }: GitCommand) => given.has('-n', '--dry-run');
 
 const FILE_NAME = /(?:^|\/)(?:\.[^/]*|[A-Z]\w*file|README|LICENSE)$|^\.\.?\/|^[/:]|\/$|\*|[^\d/]\.[a-zA-Z]\w{0,9}$/;
+const BRANCH_NAME = /^(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|renovate|dependabot)\//;
 const SOURCE_FOLDER = /^(?:src|lib|app|packages)(?:\/|$)/;
 
 /** `git checkout NAME` switches to a branch or overwrites a file. The disk tells which; without it, the spelling. */
 function isPath(name: string, folder: string, layout: Layout): boolean {
   if (hasGlob(name)) return true;
-  if (!layout.onDisk) return FILE_NAME.test(name) || SOURCE_FOLDER.test(name);
+  if (!layout.onDisk) return !BRANCH_NAME.test(name) && (FILE_NAME.test(name) || SOURCE_FOLDER.test(name));
   if (name.includes('*') || name[0] === ':') return true;
   return statusOf(resolvePath(folder, name)) !== undefined && !statusOf(`${layout.project}/.git/refs/heads/${name}`);
 }

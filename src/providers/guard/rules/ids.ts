@@ -27,7 +27,7 @@ export const RULE_IDS = [
   'self.hooks',
   'self.state',
   'self.command',
-  'command.too-complex',
+  'command.unreadable',
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 

@@ -1,5 +1,5 @@
 // Rules about the machine itself: its disks, its system files, and the code that it runs.
-import { names } from '../facts/text.ts';
+import { names, shown } from '../facts/text.ts';
 import { eachFile, type Rule } from './rule.ts';
 
 const BLOCK_DEVICE =
@@ -7,6 +7,7 @@ const BLOCK_DEVICE =
 /** A line added to one of these makes an account or grants it root. */
 const ACCOUNT_FILES = names('passwd shadow group gshadow sudoers master.passwd');
 const OTHER_SYSTEM_FILES = names('fstab hosts crypttab ssh/sshd_config');
+const DOWNLOADERS = names('curl wget http https xh fetch nc ncat netcat');
 
 export const MACHINE_RULES = {
   'disk.overwrite': {
@@ -28,7 +29,8 @@ export const MACHINE_RULES = {
     find: eachFile(({ access, real }) => {
       const name = /^(?:\/private)?\/etc\/(.+)/.exec(real)?.[1] ?? '';
       const replaces = access === 'write' || access === 'delete' || access === 'move';
-      if (ACCOUNT_FILES.has(name)) return replaces || access === 'append' || access === 'edit';
+      if (ACCOUNT_FILES.has(name) || name.startsWith('sudoers.d/'))
+        return replaces || access === 'append' || access === 'edit';
       return replaces && OTHER_SYSTEM_FILES.has(name);
     }),
   },
@@ -42,16 +44,22 @@ export const MACHINE_RULES = {
     },
     find: ({ downloadsRun, commands }) => {
       if (downloadsRun.length === 0) return [];
-      const source = commands.find(({ args }) => args.some((arg) => /^https?:\/\//.test(arg)));
-      const address = source?.args.find((arg) => /^https?:\/\//.test(arg)) ?? 'a download';
-      return [{ target: address.replace(/(?<=^https?:\/\/)[^/]*@|\?.*/gs, ''), by: source ?? downloadsRun[0]?.by }];
+      // Which download reaches the shell is not tracked, so each one in the call is a finding.
+      const sources = commands
+        .filter(({ program }) => DOWNLOADERS.has(program))
+        .map((by) => {
+          const address = shown(by.args.find((arg) => arg.includes('://')) ?? by.program);
+          return { target: address.replace(/^(\w+:\/\/)[^/]*@/, '$1').replace(/\?.*/s, ''), by };
+        });
+      return sources.length > 0 ? sources : downloadsRun.map(({ by }) => ({ target: 'a download', by }));
     },
   },
-  'command.too-complex': {
-    blocks: 'A command that nests or expands past the limits of the analysis.',
+  'command.unreadable': {
+    blocks:
+      'A command that nests or expands past the limits of the analysis. One that does not parse is only noted in the audit.',
     why: 'This command nests or expands too far to be checked.',
     instead: 'Split it into simpler commands.',
     example: { block: `echo ${'{a,b}'.repeat(16)}`, allow: 'echo {a,b}{a,b}' },
-    find: ({ gaps }) => (gaps.has('limit') ? [{ target: 'this command' }] : []),
+    find: ({ gaps }) => [...gaps].map((gap) => ({ target: 'this command', noteOnly: gap === 'syntax' })),
   },
 } satisfies Record<string, Rule>;

@@ -8,6 +8,8 @@ export interface Finding {
   readonly path?: string;
   /** The program concerned, for exceptions by command. */
   readonly by?: CommandFact | undefined;
+  /** It goes into the audit, and is not blocked. */
+  readonly noteOnly?: boolean;
 }
 
 export interface Rule {
@@ -23,11 +25,13 @@ export interface Rule {
 }
 
 /** The `find` of a rule that judges each file access alone. */
-export function eachFile(objects: (file: FileFact, layout: Layout) => boolean): Rule['find'] {
-  return ({ files }, layout) =>
-    files
-      .filter((file) => objects(file, layout))
-      .map(({ real, host, by }) => (host ? { target: `${host}:${real}`, by } : { target: real, path: real, by }));
+export function eachFile(objects: (file: FileFact, layout: Layout, facts: Facts) => boolean): Rule['find'] {
+  return (facts, layout) => facts.files.filter((file) => objects(file, layout, facts)).map(fileFinding);
+}
+
+/** The matches of a glob share it as their target, unless a link leads elsewhere. */
+export function fileFinding({ path, real, glob, host, by }: FileFact): Finding {
+  return host ? { target: `${host}:${real}`, by } : { target: real === path ? (glob ?? real) : real, path: real, by };
 }
 
 /** The `find` of a rule that judges each command alone. `objection` gives the target, if there is one. */
@@ -37,4 +41,9 @@ export function eachCommand(objection: (command: CommandFact, layout: Layout) =>
       const target = objection(by, layout);
       return target === undefined ? [] : { target, path: by.cwd, by };
     });
+}
+
+/** ripgrep and its like pass over hidden files unless they are told otherwise. */
+export function skipsHidden({ by }: FileFact): boolean {
+  return (by?.program === 'rg' || by?.program === 'ag') && !by.args.some((arg) => /^(?:--hidden|-uu+|-\.)$/.test(arg));
 }

@@ -1,11 +1,11 @@
 // How Reins protects what its enforcement rests on.
 import { statusOf } from '../facts/disk.ts';
 import type { CommandFact, FileFact } from '../facts/facts.ts';
-import { baseName, covers, isWithin, resolvePath } from '../facts/paths.ts';
+import { baseName, covers, isWithin, matchesPath, resolvePath } from '../facts/paths.ts';
 import { DEEP, hasGlob, isUnknown, names, SOME, STAR } from '../facts/text.ts';
 import { flagsOf, options } from '../programs/options.ts';
 import type { Layout } from './layout.ts';
-import { eachCommand, eachFile, type Rule } from './rule.ts';
+import { eachCommand, eachFile, type Rule, skipsHidden } from './rule.ts';
 
 const CHANGES = names('write edit append delete move');
 const LOOSENING_VERBS = names('trust allow pause uninstall');
@@ -19,7 +19,7 @@ function reaches({ path, real, recursive, host }: FileFact, kept: string, layout
   const target = kept.toLowerCase();
   return [path.toLowerCase(), real.toLowerCase()].some((given) => {
     if (isWithin(given, target)) return true;
-    if (!(recursive || hasGlob(given)) || !covers(given, target)) return false;
+    if (!(recursive ? covers : matchesPath)(given, target)) return false;
     // Reinstalling packages is everyday work, even when Reins is one of them.
     if (baseName(given) === 'node_modules') return false;
     return layout.onDisk || hasGlob(given) ? statusOf(kept) !== undefined : true;
@@ -37,7 +37,7 @@ function changes(list: 'policy' | 'hooks'): Rule['find'] {
 
 const stateAccesses = eachFile((file, layout) => {
   // Searching or packing the project is everyday work, wherever the state lies.
-  const whole = CHANGES.has(file.access) || !isWithin(file.real, layout.project);
+  const whole = CHANGES.has(file.access) || !(isWithin(file.real, layout.project) || skipsHidden(file));
   return layout.enforcement.state.some((kept) => (whole ? reaches(file, kept, layout) : isWithin(file.real, kept)));
 });
 
@@ -65,6 +65,10 @@ function loosens(command: CommandFact, layout: Layout): string | undefined {
   const { program, args } = command;
   if (program === 'pkill' || program === 'killall')
     return flagsOf(args).operands.some((name) => /reins/i.test(name)) ? 'daemon' : undefined;
+  if (program === 'systemctl' || program === 'launchctl') {
+    const stops = args.some((verb) => /^(?:stop|kill|restart|disable|mask|unload|bootout)$/.test(verb));
+    return stops && args.some((unit) => /\breins\b/.test(unit)) ? 'daemon' : undefined;
+  }
   if (program === 'kill') return args.some((pid) => pid.startsWith(SOME) && /reins/i.test(pid)) ? 'daemon' : undefined;
   const own = reinsArguments(command, layout);
   if (!own) return undefined;
@@ -104,7 +108,7 @@ export const SELF_RULES = {
     blocks: "Reading or changing Reins's state: its secrets, trust, audit and sockets.",
     why: "Reins's state holds its secrets and its audit, so an agent may neither read nor change it.",
     instead: 'Use `reins audit` or `reins daemon status`.',
-    example: { block: 'rm -r ~/.local/state/reins', allow: 'reins audit' },
+    example: { block: 'cat ~/.local/state/reins/*', allow: 'reins audit' },
     find: (facts, layout) => [...stateAccesses(facts, layout), ...stateArguments(facts, layout)],
   },
   'self.command': {

@@ -21,6 +21,8 @@ export interface Walker {
 /** `export $(cat .env | xargs)` loads a file without showing it, as `source` does. */
 const LOADERS = names('export env');
 
+const DECLARERS = names('export declare typeset local readonly');
+
 export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Walker): string {
   const words = walker.expander(shell, stdin);
   const argv = node.name ? [...words.fields(node.name), ...argumentsOf(node, shell, words)] : [];
@@ -29,8 +31,9 @@ export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Wa
   const scope = inThisShell ? shell : shell.fork();
   for (const item of node.prefix) if (item.type === 'Assignment') assign(item, scope, words, name !== undefined);
   const run = (input: Input) => (name === undefined ? (input ?? '') : dispatch(argv, scope, input, walker));
-  if (node.redirects.length > 0) return withRedirects(node.redirects, shell, stdin, words, run);
-  return name === undefined ? '' : run(stdin);
+  return name === undefined && node.redirects.length === 0
+    ? ''
+    : withRedirects(node.redirects, shell, stdin, words, run);
 }
 
 function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
@@ -38,6 +41,8 @@ function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
   const command = node.name?.value ?? '';
   const expand = (arg: CommandArgument): string[] => {
     if (arg.type === 'Assignment') {
+      if (!DECLARERS.has(command))
+        return [`${arg.name}=${arg.value.type === 'Word' ? words.values(arg.value)[0] : UNKNOWN}`];
       assign(arg, shell, words, command === 'export');
       return [arg.name];
     }
@@ -77,6 +82,11 @@ function dispatch(argv: readonly string[], shell: Shell, stdin: Input, walker: W
   return output;
 }
 
+/** The program that a script's first line names. */
+function interpreterOf(script: string): string {
+  return /^#! ?(?:\S*\/env )?(\S+)/.exec(script.slice(0, 256))?.[1] ?? 'sh';
+}
+
 function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker: Walker): string {
   const [path, ...args] = argv;
   if (path === undefined) return '';
@@ -95,8 +105,8 @@ function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker:
     exec: (inner, where = shell, input = stdin) => runProgram(inner, where, input, walker),
     script: (source, where = shell.fork(true), input = stdin) => walker.script(source, where, input),
   };
-  const written = path.includes('/') && recorder.contents.has(shell.resolve(path));
-  const program = written ? () => run.exec(['sh', ...argv]) : programNamed(name);
+  const written = path.includes('/') ? recorder.contents.get(shell.resolve(path)) : undefined;
+  const program = written === undefined ? programNamed(name) : () => run.exec([interpreterOf(written), ...argv]);
   const output = recorder.nested(() => program?.(run)) ?? unknownOutput(stdin);
   recorder.spend(output.length);
   shell.command = outer;

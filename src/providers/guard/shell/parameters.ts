@@ -1,6 +1,6 @@
 import type { ParameterExpansionPart, Word } from 'unbash';
 import { baseName, matchesName } from '../facts/paths.ts';
-import { asGlob, BREAK, hasGlob, isUnknown, SOME, shown, UNKNOWN } from '../facts/text.ts';
+import { asGlob, BREAK, hasGlob, isUnknown, SOME, STAR, shown, UNKNOWN } from '../facts/text.ts';
 import type { Shell } from './shell.ts';
 
 const NUMBERS = /^(?:[$!?#]|RANDOM|SECONDS|PPID|BASHPID|E?UID|EPOCHSECONDS|LINENO|HOSTNAME)$/;
@@ -18,6 +18,7 @@ function lookUp(name: string, shell: Shell): readonly string[] | undefined {
 /** The agent's shell may have variables that the launch did not, so one that is not set is unknown, not empty. */
 function presumed(name: string, shell: Shell): string {
   if (/^(?:TMPDIR|TMP|TEMP|RUNNER_TEMP)$/.test(name)) return '/tmp';
+  if (name === 'IFS') return ' ';
   if (name === 'HOME') return shell.home;
   if (name === 'USER' || name === 'LOGNAME') return baseName(shell.home);
   if (name === 'SHELL' || name === 'BASH' || name === '0') return 'bash';
@@ -79,7 +80,9 @@ export function parameterValues(
     case 'Remove': {
       const operand = text(operation.operand);
       shell.recorder.spend(values.length * LONGEST_TRIMMED);
-      return values.map((value) => trimmed(value, operation.operator, operand));
+      // What is left of `*.zip` without its ending is some names, not all.
+      const cut = values.map((value) => trimmed(value, operation.operator, operand));
+      return operand.includes('/') ? cut : cut.map((value) => value.replaceAll(STAR, SOME));
     }
     case 'Replace': {
       const [pattern, replacement] = [text(operation.pattern), text(operation.replacement)];

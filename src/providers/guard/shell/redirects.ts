@@ -21,6 +21,7 @@ export function forgetUnshownReads(shell: Shell, start: Start, output: string): 
 
 /** Remembers what a file will hold, in case the same call goes on to run it. A saved download is just a file. */
 export function remember(shell: Shell, path: string, content: string, append: boolean): void {
+  if (path.startsWith('/dev/')) return;
   const before = append ? `${shell.recorder.contents.get(shell.resolve(path)) ?? ''}\n` : '';
   const kept = content.replaceAll(DOWNLOADED, UNKNOWN);
   shell.recorder.contents.set(shell.resolve(path), before + kept);
@@ -45,14 +46,13 @@ export function withRedirects(
     else {
       const { operator, descriptor } = redirect;
       for (const path of words.fields(redirect.target)) {
-        if (operator.endsWith('&') && /^(?:\d+|-)$/.test(path)) continue;
-        if (operator[0] === '<') {
+        const stdout = descriptor?.type !== 'FileDescriptor' || descriptor.value === 1;
+        if (operator.endsWith('&') && /^(?:\d+|-)$/.test(path)) {
+          if (operator === '>&' && stdout && path === '2') outputs.push({ path: '/dev/stderr', append: true, stdout });
+        } else if (operator[0] === '<') {
           shell.touch('read', path);
           input = shell.contentOf(path, stdin);
-        } else {
-          const stdout = descriptor?.type !== 'FileDescriptor' || descriptor.value === 1;
-          outputs.push({ path, append: operator.endsWith('>>'), stdout });
-        }
+        } else outputs.push({ path, append: operator.endsWith('>>'), stdout });
       }
     }
   }

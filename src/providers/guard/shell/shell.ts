@@ -3,7 +3,7 @@ import type { Environment } from '../../../engine/call.ts';
 import { type Access, type CommandFact, type QueryFact, REMOTE_HOME } from '../facts/facts.ts';
 import { covers, isWithin, resolvePath } from '../facts/paths.ts';
 import type { Recorder } from '../facts/recorder.ts';
-import { UNKNOWN } from '../facts/text.ts';
+import { hasGlob, UNKNOWN } from '../facts/text.ts';
 import { Variables } from './variables.ts';
 
 export interface Host {
@@ -50,7 +50,9 @@ export class Shell {
 
   /** A fresh process on another host. */
   at(host: Host, cwd: string, env: Environment = {}): Shell {
-    const remote = new Shell(this.recorder, cwd, new Variables({ HOME: REMOTE_HOME, ...env }));
+    const remote = new Shell(this.recorder, cwd, new Variables({}));
+    for (const [name, value] of Object.entries({ HOME: REMOTE_HOME, ...env }))
+      remote.variables.set(name, [value], true);
     return Object.assign(remote, { host, command: this.command, repeats: this.repeats });
   }
 
@@ -66,7 +68,7 @@ export class Shell {
   /** Records an access to a path as a program was given it. */
   touch(access: Access, given: string, details: TouchDetails = {}): void {
     if (given === '' || given === '-') return;
-    const path = this.resolve(given);
+    const path = this.#physical(given);
     // Removing a link leaves its target alone, unless the path goes on past it.
     const followLast = (access !== 'delete' && access !== 'move') || /\/\.?$/.test(given);
     const recursive = details.recursive ?? false;
@@ -79,6 +81,19 @@ export class Shell {
       if (isWithin(path, inside)) add(resolvePath(outside, `./${path.slice(inside.length)}`));
       else if (recursive && covers(path, inside)) add(outside);
     }
+  }
+
+  /** For a program, unlike for `cd`, `link/..` is the folder above the link's target. */
+  #physical(given: string): string {
+    const up = this.host ? -1 : `/${given}/`.indexOf('/../');
+    const start = up < 0 ? '' : this.resolve(given.slice(0, up) || '.');
+    return start[0] === '/' ? resolvePath(this.recorder.real(start), given.slice(up)) : this.resolve(given);
+  }
+
+  /** The files that a glob matches now, or else the word as it is. */
+  matches(given: string): string[] {
+    const found = hasGlob(given) && !this.host ? this.recorder.globs.expand(this.resolve(given)) : [];
+    return found.length > 0 ? found : [given];
   }
 
   /** What a file holds, if this same call wrote it. */

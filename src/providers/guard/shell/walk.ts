@@ -8,8 +8,9 @@ import {
   parse,
   type Select,
 } from 'unbash';
+import { statusOf } from '../facts/disk.ts';
 import { STEP_WORK } from '../facts/recorder.ts';
-import { UNKNOWN } from '../facts/text.ts';
+import { names, shown, UNKNOWN } from '../facts/text.ts';
 import { runCommand, type Walker } from './command.ts';
 import { forgetUnshownReads, withRedirects } from './redirects.ts';
 import type { Shell } from './shell.ts';
@@ -22,6 +23,8 @@ const MOST_REPEATS = 32;
 /** Where a command of note may start in text that does not parse. */
 const STRAY_COMMAND =
   /(?<![\w.-])(?:cd|rm|find|rsync|git|cat|curl|wget|dd|mkfs|psql|mysql|terraform|kubectl|aws|reins)\b[^\n;&(){}]*/g;
+
+const MAKES_NOTHING = names('cd pushd echo ls pwd');
 
 const walker: Walker = { script: walkScript, node: walk, expander };
 
@@ -53,10 +56,20 @@ function walkParsed(script: ParsedScript, shell: Shell, stdin: Input): string {
 function walkList(list: Pick<CompoundList, 'commands'>, shell: Shell, stdin: Input): string {
   return shell.recorder.nested(() => {
     let output = '';
-    for (const { command, background } of list.commands)
+    for (const { command, background } of list.commands) {
+      const { cwd } = shell;
       output += walk(command, background ? shell.fork() : shell, stdin);
+      if (command.type === 'Command' && shell.cwd !== cwd && cdFails(shell, cwd)) shell.cwd = cwd;
+    }
     return output;
   });
+}
+
+/** After `cd typo; rm -rf *` the shell is still where it was. That is certain only if nothing could have made the folder. */
+function cdFails({ cwd, host, recorder }: Shell, from: string): boolean {
+  const { commands } = recorder.facts;
+  if (host || commands.length > 8 || shown(cwd) !== cwd) return false;
+  return commands.every(({ program }) => MAKES_NOTHING.has(program)) && !statusOf(cwd) && statusOf(from) !== undefined;
 }
 
 function walk(node: PipelineNode | AndOr | CompoundList, shell: Shell, stdin: Input): string {
@@ -98,7 +111,13 @@ function walk(node: PipelineNode | AndOr | CompoundList, shell: Shell, stdin: In
     case 'Function':
       shell.functions.set(node.name.value, node.body);
       return '';
-    case 'TestCommand':
+    case 'TestCommand': {
+      const test = node.expression.type === 'TestNot' ? node.expression.operand : node.expression;
+      const args = test.type === 'TestUnary' ? [test.operator, test.operand.value] : [];
+      shell.recorder.facts.commands.push({ program: '[[', args, cwd: shell.cwd, host: shell.host?.name });
+      expander(shell, stdin).substitutionsIn(node);
+      return '';
+    }
     case 'ArithmeticCommand':
       expander(shell, stdin).substitutionsIn(node);
       return '';

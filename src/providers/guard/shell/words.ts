@@ -102,7 +102,7 @@ export class Expander {
   #braces(word: Word, brace: WordPart): string[] {
     const [before, after] = [word.text.slice(0, brace.pos - word.pos), word.text.slice(brace.end - word.pos)];
     return braceChoices(brace.text).flatMap((choice) => {
-      this.#shell.recorder.spend(STEP_WORK + before.length + choice.length + after.length);
+      this.#shell.recorder.spend(4 * STEP_WORK + before.length + choice.length + after.length);
       const command = parse(`: ${before}${choice}${after}`).commands[0]?.command;
       return command?.type === 'Command'
         ? command.args.flatMap((arg) => (arg.type === 'Word' ? this.fields(arg) : []))
