@@ -1,13 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
 import { describe, expect, test } from 'vitest';
 import type { Json } from '../../src/engine/json.ts';
 import type { ProviderConfig } from '../../src/engine/plan.ts';
-import { checkGuardConfig } from '../../src/providers/guard/config.ts';
 import { guard } from '../../src/providers/guard/index.ts';
 import { shellCall } from '../support/scene.ts';
 import { DRY_SCENE, guardOf } from './support.ts';
 
 function accepted(config: ProviderConfig) {
-  expect(checkGuardConfig(config)).toEqual([]);
+  expect(guard.checkConfig(config)).toEqual([]);
   return guardOf(config);
 }
 
@@ -142,7 +143,14 @@ test.each<[ProviderConfig, string, (string | number)[], string]>([
   [withRule({ when: 'tool.matches(cwd)' }), 'invalid_condition', ['rules', 0, 'when'], 'literal'],
   [withRule({ tool: 'a', examples: { block: [{}] } }), 'empty_example', ['rules', 0, 'examples', 'block', 0], 'one of'],
 ])('%j is refused without being quoted', (config, code, path, words) => {
-  const faults = checkGuardConfig(config);
+  const faults = guard.checkConfig(config);
   expect(faults).toMatchObject([{ code, path, message: expect.stringContaining(words) }]);
   expect(JSON.stringify(faults)).not.toContain('hunter2');
+});
+
+test('the config in the manual is valid, and its examples hold', () => {
+  const page = readFileSync(new URL('../../docs/guard.md', import.meta.url), 'utf8');
+  const { config } = parse(/```yaml\n([^`]*)```/.exec(page)?.[1] ?? '');
+  expect(accepted(config).rules('rm -rf ~/.cache/pip db; kubectl -n prod-eu get pods')).toEqual(['keep-migrations']);
+  expect(guard.bind(config, DRY_SCENE).selfTest?.()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 // What the functions of the standard libraries do to files, processes and databases, by the function's last name.
 import type { Access } from '../facts/facts.ts';
 import { expandHome, parentOf } from '../facts/paths.ts';
-import { asGlob, DEEP, DOWNLOADED, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { asGlob, DEEP, DOWNLOADED, FRESH, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import type { Run } from '../programs/program.ts';
 import { variableValues } from '../shell/parameters.ts';
 
@@ -166,7 +166,7 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   'cwd getcwd pwd': ({ runner }) => runner.shell.cwd,
   dirname: (call) => parentOf(call.runner.shell.resolve(first(call))),
   'tmpdir gettempdir': () => '/tmp',
-  'mkdtemp mkdtempSync mktmpdir tempdir TemporaryDirectory': ({ args }) => `${args[0]?.text ?? '/tmp/'}${SOME}`,
+  'mkdtemp mkdtempSync mktmpdir tempdir TemporaryDirectory': ({ args }) => `${args[0]?.text ?? '/tmp/'}${FRESH}`,
   'glob iglob globSync': (call) =>
     subject(call) === first(call) ? asGlob(first(call)) : `${subject(call)}/${asGlob(first(call))}`,
   rglob: (call) => `${subject(call)}/${DEEP}/${asGlob(first(call))}`,

@@ -5,7 +5,7 @@
 export const UNKNOWN = '\uFDD0';
 /** Any text, from the network. */
 export const DOWNLOADED = '\uFDD1';
-/** One unremarkable name, such as a date, a count or a random suffix: never empty, `..` or holding a slash. */
+/** One unremarkable name, such as a date or a count: never empty, `..` or holding a slash. */
 export const SOME = '\uFDD2';
 /** A glob's `*`. */
 export const STAR = '\uFDD3';
@@ -17,8 +17,10 @@ export const DEEP = '\uFDD5';
 export const BREAK = '\uFDD6';
 /** Keeps a quoted empty word from being dropped. */
 export const QUOTED = '\uFDD7';
+/** The random part of a name that this same call makes, as `mktemp` does. Nothing of value was there before. */
+export const FRESH = '\uFDD8';
 
-const MARKS = /[\uFDD0-\uFDD7]/g;
+const MARKS = /[\uFDD0-\uFDD8]/g;
 const SHOWN: Readonly<Record<string, string>> = { [STAR]: '*', [ONE]: '?', [DEEP]: '**', [BREAK]: ' ', [QUOTED]: '' };
 
 /** Outside text must not forge a mark. */

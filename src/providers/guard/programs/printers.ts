@@ -1,7 +1,7 @@
 // Programs whose output the analysis can work out, since it often becomes a path or a script.
 import { statusOf } from '../facts/disk.ts';
 import { baseName, parentOf } from '../facts/paths.ts';
-import { hasGlob, isUnknown, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { FRESH, hasGlob, isUnknown, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import { variableValues } from '../shell/parameters.ts';
 import { flagsOf, options } from './options.ts';
 import { each, type ProgramTable, type Run } from './program.ts';
@@ -44,7 +44,7 @@ function mktemp({ args, shell }: Run): string {
   const [template] = given.operands;
   const inTemp = template === undefined || given.has('-t', '--tmpdir');
   const folder = given.value('-p', '--tmpdir') ?? (inTemp ? variableValues('TMPDIR', shell)[0] : undefined);
-  const name = `${template?.replace(/X{3,64}/, '') ?? 'tmp.'}${SOME}`;
+  const name = `${template?.replace(/X{3,64}/, '') ?? 'tmp.'}${FRESH}`;
   return `${folder ? `${folder}/` : ''}${name}\n`;
 }
 

@@ -122,7 +122,7 @@ const TEXT_TOOLS: ProgramTable = {
   ...each('head tail', reader('-n -c --lines --bytes', narrowed)),
   ...each('tr envsubst', ({ stdin }) => stdin),
   ...each(
-    'nl od xxd hexdump hd strings rev paste column fold fmt pr expand iconv base32 zcat zless bzcat xzcat shuf comm join',
+    'nl od xxd hexdump hd strings rev paste column fold fmt pr expand iconv base32 zcat zless bzcat xzcat shuf comm join glow pygmentize',
     reader('', unknownOutput),
   ),
   ...each('wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum', () => SOME),

@@ -39,6 +39,7 @@ function commandOperands(valued: string): Program {
       .join('');
 }
 
+const su = commandOption('-c --command', '-s --shell -g -G');
 const scriptOptions = options('-c --command -t -T -I -O -B -E -m -o');
 const watchOptions = leadingOptions('-n --interval -q --equexit');
 const tmuxOptions = leadingOptions('-L -S -f -s -n -t -c -x -y -e -F -l -p');
@@ -46,7 +47,8 @@ const expectOptions = options('-c -f');
 
 export const SHELLS: ProgramTable = {
   ...each('sh bash zsh dash ash ksh mksh fish csh tcsh rbash', shell),
-  ...each('su runuser', commandOption('-c --command', '-s --shell -g -G -u --user')),
+  su,
+ runuser: (run) => (run.args[0] === '-u' ? run.exec(['sudo', ...run.args]) : su(run)),
   sg: commandOption('-c'),
   'nix-shell': commandOption('--run --command'),
   ...each('at batch', ({ stdin, script }) => script(stdin ?? '', undefined, '')),

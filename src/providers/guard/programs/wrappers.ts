@@ -143,7 +143,7 @@ export const WRAPPERS: ProgramTable = {
     'nohup setsid busybox toybox unbuffer chronic noglob nocorrect fakeroot eatmydata cross-env shx valgrind torsocks',
     wrapper(),
   ),
-  ...each('proxychains proxychains4 firejail', wrapper({ valued: '-f' })),
+  ...each('proxychains proxychains4 firejail numactl systemd-inhibit', wrapper({ valued: '-f' })),
   exec: wrapper({ valued: '-a' }),
   time: wrapper({ valued: '-f -o --format --output' }),
   nice: wrapper({ valued: '-n --adjustment' }),

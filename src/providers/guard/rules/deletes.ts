@@ -1,7 +1,7 @@
 import { statusOf } from '../facts/disk.ts';
 import { CONTAINER_WORKDIR, type FileFact, REMOTE_HOME } from '../facts/facts.ts';
 import { baseName, covers, emptiedFolder, isWithin, matchesName, segmentsOf } from '../facts/paths.ts';
-import { DEEP, DOWNLOADED, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
+import { DEEP, DOWNLOADED, FRESH, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
 import type { Layout } from './layout.ts';
 import { eachFile, type Rule } from './rule.ts';
 
@@ -60,7 +60,7 @@ function lossAt(path: string, file: FileFact, layout: Layout): Loss | undefined 
 }
 
 function lossBy(file: FileFact, layout: Layout): Loss | undefined {
-  if (file.access !== 'delete' || !file.recursive) return undefined;
+  if (file.access !== 'delete' || !file.recursive || file.real.includes(FRESH)) return undefined;
   const { real } = file;
   if (!isUnknown(real)) return lossAt(real, file, layout);
   if (real[0] !== '/') {

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import type { EnforcementFiles, Scene } from '../../../engine/call.ts';
 import { realPath, statusOf, worktreesOf } from '../facts/disk.ts';
 import { isWithin, resolvePath } from '../facts/paths.ts';
+import { FRESH } from '../facts/text.ts';
 
 const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm', '/private/tmp', '/private/var/tmp'];
 /** macOS gives each user a temp folder under these, two levels down. */
@@ -51,10 +52,11 @@ export class Layout {
     return this.#temps.find((folder) => isWithin(path, folder)) ?? MAC_TEMP.exec(path)?.[0];
   }
 
-  /** In a temp folder, and not in a home or a project that happens to lie there. */
+  /** Made by the call itself; or in a temp folder, and not in a home or a project that happens to lie there. */
   isScratch(path: string): boolean {
-    const temp = this.tempFolderOf(path);
-    if (temp === undefined) return false;
+    if (path.includes(FRESH)) return true;
+ const temp = this.tempFolderOf(path);
+ if (temp === undefined) return false;
     return ![...this.homes, ...this.roots].some((kept) => isWithin(path, kept) && isWithin(kept, temp));
   }
 }
