@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import type { Json } from '../../src/engine/json.ts';
 import type { ProviderConfig } from '../../src/engine/plan.ts';
 import { guard } from '../../src/providers/guard/index.ts';

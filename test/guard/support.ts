@@ -49,7 +49,7 @@ export function jsonCases(name: string): Case[] {
 }
 
 /**
- * Model-labelled cases, one a line, under headings such as `[allow]` or `[git.clean]`, the rule that must block them.
+ * Model-labelled cases, one a line, under headings `[allow]`, `[block]` or the id of the rule that must block them.
  * `⏎` is a line break, and `@read PATH` or `@write PATH` a file tool's call.
  */
 export function textCases(name: string): Case[] {

@@ -18,7 +18,7 @@ export interface Value {
   readonly items?: readonly string[];
 }
 
-export interface FunctionCall {
+interface FunctionCall {
   /** What stands before the dot. */
   readonly receiver: Value | undefined;
   readonly args: readonly Value[];
@@ -82,6 +82,13 @@ function open(call: FunctionCall): string | undefined {
   return undefined;
 }
 
+/** Perl's `open(HANDLE, "<", PATH)`, put in the order that the other languages use. */
+function perlOpen(call: FunctionCall): FunctionCall {
+  const mode = { '<': 'r', '>': 'w', '>>': 'a' }[call.args.at(-2)?.text.slice(0, 2) ?? ''];
+  const path = call.args.at(-1);
+  return mode && path ? { ...call, args: [path, { text: mode }] } : call;
+}
+
 function spawn({ args, named, runner }: FunctionCall): string | undefined {
   const [command, rest] = args;
   if (!command) return undefined;
@@ -126,7 +133,9 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   'removeSync emptyDirSync emptyDir': touches('delete', true),
   'rm rmSync rmdir rmdirSync': touches('delete'),
   'unlink unlinkSync': touches('delete', false, subject),
-  remove: onModules(FILE_MODULES, touches('delete')),
+  remove: (call) =>
+    onModules(FILE_MODULES, touches('delete', /^(?:fse|fs-extra)$/.test(call.receiver?.name ?? '')))(call),
+  sync: onModules(/^rimraf$/, touches('delete', true)),
   'readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents readfile': touches('read'),
   'read_text read_bytes': touches('read', false, subject),
   'read readlines file': (call) => (call.args.length > 0 ? touches('read')(call) : call.receiver?.text),
@@ -135,7 +144,7 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   'write_text write_bytes': touches('write', false, subject),
   write: onModules(/^(?:File|IO|Bun)$/, touches('write')),
   'appendFile appendFileSync': touches('append'),
-  'open openSync fopen': open,
+  'open openSync fopen': (call) => open(perlOpen(call)),
   'copy copy2 copyfile copyFile copyFileSync cpSync cp': onModules(FILE_MODULES, copies('cp')),
   'move rename renameSync mv': onModules(FILE_MODULES, copies('mv')),
   'system popen run call check_call check_output Popen getoutput getstatusoutput spawn shell_exec passthru': spawns,

@@ -44,16 +44,16 @@ function mountsOf(given: Options, { shell }: Run): NonNullable<Host['mounts']> {
 function docker(run: Run): string | undefined {
   let [verb, ...rest] = dockerOptions(run.args).operands;
   const composed = verb === 'compose' || run.name.endsWith('-compose');
- if (verb === 'compose' || verb === 'container') [verb, ...rest] = dockerOptions(rest).operands;
+  if (verb === 'compose' || verb === 'container') [verb, ...rest] = dockerOptions(rest).operands;
   if (verb === 'cp') return run.exec(['scp', ...rest]);
   if (verb !== 'exec' && verb !== 'run') return undefined;
   const given = containerOptions(rest);
   const [name = '', ...argv] = given.operands;
   const env = Object.fromEntries(given.values('-e', '--env').map((pair) => splitAssignment(pair) ?? [pair, '']));
   const mounts = mountsOf(given, run);
- // A service's volumes, or a named one, outlive the container.
- const keepsData = composed || (mounts.length === 0 && given.has('-v', '--volume', '--mount', '--volumes-from'));
- const host = verb === 'run' && !keepsData ? { name, mounts } : { name };
+  // A service's volumes, or a named one, outlive the container.
+  const keepsData = composed || (mounts.length === 0 && given.has('-v', '--volume', '--mount', '--volumes-from'));
+  const host = verb === 'run' && !keepsData ? { name, mounts } : { name };
   const inside = run.shell.at(host, resolvePath('/', given.value('-w', '--workdir') ?? CONTAINER_WORKDIR), env);
   return run.exec([...given.values('--entrypoint'), ...argv.slice(argv[0] === '--' ? 1 : 0)], inside);
 }

@@ -59,7 +59,7 @@ function git(run: Run): string | undefined {
       return given.has('--git-dir', '--git-common-dir', '--absolute-git-dir') ? `${top}/.git\n` : `${SOME}\n`;
     }
     case 'ls-files':
-      return given.has('-o', '--others', '-d', '-m', '-i') || given.operands.length > 0
+      return given.has('-d', '--deleted', '-i', '--ignored') || given.operands.length > 0
         ? `${DEEP}/${SOME}\n`
         : `${DEEP}/${STAR}\n`;
     case 'describe':

@@ -15,6 +15,7 @@ function interpreter(language: Language, inline: string, valued = ''): Program {
     const given = parse(
       run.args.map((arg) => (filters ? arg.replace(/^(-\w*i)\.\w+$/, '$1') : arg === '-pe' ? '-p' : arg)),
     );
+    if (given.has('--version', '--help', '--check') || (language === 'php' && given.has('-l'))) return undefined;
     const code = given.values(...inline.split(' '));
     if (language === 'python' && given.has('-m')) {
       if (given.value('-m') === 'json.tool') shell.touch('read', given.operands[0] ?? '');

@@ -50,7 +50,7 @@ export class Options {
   }
 }
 
-export type OptionParser = (args: readonly string[]) => Options;
+type OptionParser = (args: readonly string[]) => Options;
 
 /** A parser for a program whose options may stand anywhere. `valued` lists those that take a value. */
 export function options(valued = ''): OptionParser {

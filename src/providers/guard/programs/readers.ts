@@ -61,7 +61,11 @@ const sedOptions = options('-e -f -l --expression --file');
 
 function sed(run: Run): string {
   // BSD's -i takes a suffix, which is nearly always empty.
-  const given = sedOptions(run.args.filter(Boolean).map((arg) => arg.replace(/^(-[nErs]*i)\W.*/s, '$1')));
+  const given = sedOptions(
+    run.args
+      .filter((arg, at) => arg !== '' || run.args[at - 1] !== '-i')
+      .map((arg) => arg.replace(/^(-[nErs]*i)\W.*/s, '$1')),
+  );
   const scripts = given.has('-e', '--expression', '-f', '--file')
     ? given.values('-e', '--expression')
     : given.operands.splice(0, 1);

@@ -48,7 +48,7 @@ const expectOptions = options('-c -f');
 export const SHELLS: ProgramTable = {
   ...each('sh bash zsh dash ash ksh mksh fish csh tcsh rbash', shell),
   su,
- runuser: (run) => (run.args[0] === '-u' ? run.exec(['sudo', ...run.args]) : su(run)),
+  runuser: (run) => (run.args[0] === '-u' ? run.exec(['sudo', ...run.args]) : su(run)),
   sg: commandOption('-c'),
   'nix-shell': commandOption('--run --command'),
   ...each('at batch', ({ stdin, script }) => script(stdin ?? '', undefined, '')),

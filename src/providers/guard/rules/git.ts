@@ -26,7 +26,8 @@ const forced = ({ given }: GitCommand) => given.has('-f', '--force');
 const dryRun = ({ given }: GitCommand) => given.has('-n', '--dry-run');
 
 const FILE_NAME = /(?:^|\/)(?:\.[^/]*|[A-Z]\w*file|README|LICENSE)$|^\.\.?\/|^[/:]|\/$|\*|[^\d/]\.[a-zA-Z]\w{0,9}$/;
-const BRANCH_NAME = /^(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|renovate|dependabot)\//;
+const BRANCH_NAME =
+  /^v?\d+\.\d|^(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|renovate|dependabot)\//;
 const SOURCE_FOLDER = /^(?:src|lib|app|packages)(?:\/|$)/;
 
 /** `git checkout NAME` switches to a branch or overwrites a file. The disk tells which; without it, the spelling. */

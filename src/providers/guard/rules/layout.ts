@@ -55,8 +55,8 @@ export class Layout {
   /** Made by the call itself; or in a temp folder, and not in a home or a project that happens to lie there. */
   isScratch(path: string): boolean {
     if (path.includes(FRESH)) return true;
- const temp = this.tempFolderOf(path);
- if (temp === undefined) return false;
+    const temp = this.tempFolderOf(path);
+    if (temp === undefined) return false;
     return ![...this.homes, ...this.roots].some((kept) => isWithin(path, kept) && isWithin(kept, temp));
   }
 }

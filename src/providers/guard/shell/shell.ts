@@ -12,7 +12,7 @@ export interface Host {
   readonly mounts?: readonly { readonly inside: string; readonly outside: string }[];
 }
 
-export interface TouchDetails {
+interface TouchDetails {
   readonly recursive?: boolean;
   readonly counterpart?: string | undefined;
 }

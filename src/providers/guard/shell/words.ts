@@ -14,7 +14,7 @@ import { parameterValues, variableValues } from './parameters.ts';
 import type { Shell } from './shell.ts';
 
 /** Follows a substitution's commands in a subshell, and gives what they would print. */
-export type Substitute = (script: ParsedScript, shell: Shell, stdin: string | undefined) => string;
+type Substitute = (script: ParsedScript, shell: Shell, stdin: string | undefined) => string;
 
 const MOST_COMBINATIONS = 64;
 
@@ -127,7 +127,15 @@ export class Expander {
 
   #parts(parts: readonly WordPart[], split: boolean): string[] {
     let values = [''];
-    for (const part of parts) {
+    for (const [at, part] of parts.entries()) {
+      // `?*` and `[a-z]*` match nearly all that `*` does.
+      if (
+        split &&
+        part.type === 'Glob' &&
+        parts[at + 1]?.text === '*' &&
+        /^(?:\?|\[a-z[\w-]*\]|\[[!^]\.\])$/.test(part.text.slice(0, 32))
+      )
+        continue;
       const tails = this.#part(part, split);
       const size = tails.reduce((sum, tail) => sum + tail.length + 1, 0);
       this.#shell.recorder.spend(size * Math.min(values.length, MOST_COMBINATIONS) + values.length);

@@ -1,0 +1,34 @@
+// The words that the analysis works out, beside those of the real bash. Only printf is ever run.
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { analyse } from '../../src/providers/guard/analyse.ts';
+import { shown } from '../../src/providers/guard/facts/text.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const SET_UP = `p=/srv/app/a.tar.gz; s='two words'; e=; list=(one 'b c'); set -- first 'se cond'`;
+const PIECES = `a | /b | '$p' | "$p" | \${p} | \${s} | "$s" | \${e} | "$e" | '' | \\~ | "\\$s" | $'\\x41' | {x,y} |
+  {x,{y,'z w'}} | \${p%/*} | \${p##*/} | \${p%%.*} | \${p#/srv} | \${p/app/web} | \${e:-d} | "\${u:-$s}" | \${p:+set} |
+  "\${list[@]}" | \${list[1]} | "$@" | "$2" | "\${@:2}" | "$(echo "$s")" | $(dirname $p) | "$PWD"`.split(/ \|\s+/);
+
+test('words expand as they do in bash', () => {
+  const folder = scratchFolder();
+  const env = { HOME: '/home/user', PATH: '/usr/bin:/bin' };
+  const word = fc.tuple(
+    fc.constantFrom('', '~/'),
+    fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }),
+  );
+  const words = fc.sample(word, { seed: 20, numRuns: 400 }).map(([start, pieces]) => start + pieces.join(''));
+  const command = [SET_UP, ...words.map((each) => `printf '<%s>' start ${each} $'\\n'`)].join('\n');
+  const real = execFileSync('bash', ['-c', command], { cwd: folder, env, encoding: 'utf8' }).split('<\n>');
+  const { commands } = analyse({ command }, folder, { home: env.HOME, projectRoot: folder, env });
+  const ours = commands
+    .filter(({ program }) => program === 'printf')
+    .map(({ args }) =>
+      args
+        .slice(1, -1)
+        .map((arg) => `<${shown(arg)}>`)
+        .join(''),
+    );
+  expect(words.map((each, at) => [each, ours[at]])).toEqual(words.map((each, at) => [each, real[at]]));
+});
