@@ -86,6 +86,8 @@ export interface Launch {
   readonly env?: Environment;
   /** Written under `folder`, by relative path, before the agent starts. */
   readonly files: Readonly<Record<string, string>>;
+  /** Links that stand while the launch lasts, each from an absolute path to a relative one under `folder`. */
+  readonly links?: Readonly<Record<string, string>>;
   /** The agent is stopped unless its hooks are live this long after its start. Absent where a person may hold up the start. */
   readonly proofWithinMs?: number;
   /** What the guard protects for this launch alone, beside `hookSettings`. */

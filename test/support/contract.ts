@@ -19,6 +19,8 @@ export interface Contract extends Agent {
   readonly eventsOfATurn: readonly EventName[];
   /** A named hole: the output of a shell command that fails cannot be replaced. The host's own tests show it. */
   readonly failedCommandsLeak?: boolean;
+  /** Its read tool turns a `.env` down before any hook fires. The host's own tests show a blocked read. */
+  readonly refusesEnvFiles?: boolean;
 }
 
 /** Made from parts, so that no scanner takes this file for a leak. */
@@ -77,7 +79,7 @@ export function describeContract(
       const { results, seen, status } = await turn(space, (shell) => [
         shell('touch ordinary.ran'),
         shell('git reset --hard'),
-        agent.read?.(space.path('.env')) ?? shell('cat .env'),
+        agent.read && !agent.refusesEnvFiles ? agent.read(space.path('.env')) : shell('cat .env'),
         agent.write(space.path('new.txt'), 'written\n'),
         ...(redacts
           ? [

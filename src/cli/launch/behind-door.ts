@@ -11,12 +11,13 @@ import { attach } from '../attach.ts';
 import { type Context, environment } from '../context.ts';
 import { noteCoverage } from '../coverage-note.ts';
 import type { AgentProcess, Exit } from './agent-process.ts';
+import { makeLinks, removeDeadLinks } from './links.ts';
 import { awaitProof, keepBound } from './supervise.ts';
 
 /** How long a finished launch waits for a silent daemon, beyond the budget of `runtime.exited`. */
 const FAREWELL_MS = 2000;
 
-export interface Launching extends Pick<Launch, 'files' | 'proofWithinMs' | 'protects'> {
+export interface Launching extends Pick<Launch, 'files' | 'links' | 'proofWithinMs' | 'protects'> {
   readonly host: Host;
   readonly context: Context;
   /** Called once the policy is admitted. */
@@ -48,12 +49,14 @@ export async function runBehind(door: Door, launching: Launching): Promise<Exit>
   preparePlace(door.place);
   try {
     buildDoor({ ...door, launch: door.launch && { ...door.launch, protects: launching.protects } }, launching.files);
+    makeLinks(launching.links, doorFolder(door));
     return await supervise(door, launching);
   } finally {
     await DaemonClient.of(door.place.stateDir)
       ?.call('release', { door: door.id })
       .catch(() => {});
     removeDoor(door);
+    removeDeadLinks(launching.links, doorFolder(door));
   }
 }
 

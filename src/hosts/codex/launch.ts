@@ -45,6 +45,7 @@ export async function prepareLaunch(request: LaunchRequest): Promise<Launch> {
   const { directory, env } = request;
   const { start, words: fixedWords } = splitStart(request.argv);
   const words = [...fixedWords, ...request.args];
+  refuseOptions([...request.argv, ...request.args], REFUSED_OPTIONS);
   refuseEscapes(words, request);
 
   const table = codexTable(request.relay, hooksFor(CODEX_HOOKS, request.events));
@@ -69,7 +70,6 @@ export async function prepareLaunch(request: LaunchRequest): Promise<Launch> {
 }
 
 function refuseEscapes(words: readonly string[], { env }: LaunchRequest): void {
-  refuseOptions(words, REFUSED_OPTIONS);
   const command = REFUSED_COMMANDS.find((name) => name === firstOperand(words));
   if (command) throw wouldEscape(command, RUNS_ELSEWHERE);
   if (env.CODEX_EXEC_SERVER_URL) throw wouldEscape('CODEX_EXEC_SERVER_URL', RUNS_ELSEWHERE);

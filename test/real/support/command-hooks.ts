@@ -1,0 +1,82 @@
+// For the tests of agents whose hooks are commands.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import type { JsonObject } from '../../../src/engine/json.ts';
+import { EVENT_NAMES, type EventName } from '../../../src/engine/vocabulary.ts';
+import { type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
+import { quoteForShell } from '../../../src/process/quote.ts';
+import { type Agent, PROMPT, provide } from '../../support/agent.ts';
+import { tokenNamed } from '../../support/contract.ts';
+import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../../support/policy.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import { jsonLines, type Workspace } from '../../support/workspace.ts';
+
+/** Writes and trusts a policy of guard and redaction, with a watcher on each of `watched`. Gives a count of what that has heard. */
+export async function watch(
+  { host }: Agent,
+  space: Workspace,
+  watched: readonly EventName[],
+  before: readonly object[] = [],
+  providers = {},
+) {
+  const log = join(space.root, 'events.jsonl');
+  const observe = eventOf([stepOf('watcher', 'observe', ['observe'], 'report')]);
+  const events = {
+    ...Object.fromEntries(EVENT_NAMES.filter((name) => watched.includes(name)).map((name) => [name, observe])),
+    'tool.before': eventOf([...before, GUARD_STEP, stepOf('redact', 'protect', ['block'], 'block')]),
+    'tool.after': eventOf([stepOf('redact', 'mask', ['replace_result'], 'withhold_result')]),
+  };
+  const agents = { [host.adapter]: { adapter: host.adapter, argv: [host.program] } };
+  const all = { watcher: puppet({ log }), redact: providerOf(['reins', 'provider', 'redact']), ...providers };
+  space.write({ 'aw.yaml': policyOf({ agents, providers: all, events }) });
+  await space.reins(['trust']);
+  return (): Partial<Record<EventName, number>> => {
+    const names = jsonLines<{ name: EventName }>(existsSync(log) ? readFileSync(log, 'utf8') : '').map(
+      ({ name }) => name,
+    );
+    return Object.fromEntries(names.map((name) => [name, names.filter((each) => each === name).length]));
+  };
+}
+
+/** A group for a hook's list, as a user might write it: it gives an answer when the payload holds that answer's word. */
+export function userHook(answers: Readonly<Record<string, JsonObject>>): JsonObject {
+  const cases = Object.entries(answers).map(
+    ([word, answer]) => `*${word}*) echo ${quoteForShell(JSON.stringify(answer))};;`,
+  );
+  return { hooks: [{ type: 'command', command: `case "$(cat)" in ${cases.join(' ')} esac` }] };
+}
+
+/** Adds top-level keys to a JSON file under HOME, and gives its new text. */
+export function addSettings(space: Workspace, name: string, added: object): string {
+  const file = join(space.home, name);
+  const text = JSON.stringify({ ...(existsSync(file) && JSON.parse(readFileSync(file, 'utf8'))), ...added });
+  writeFiles(space.home, { [name]: text });
+  return text;
+}
+
+/** An MCP server whose tool gives one token on success and another on failure. */
+export const ECHO_SERVER = {
+  command: process.execPath,
+  args: [
+    fileURLToPath(new URL('echo-server.mjs', import.meta.url)),
+    ...['mcp', 'mcp-error'].map((name) => `token ${tokenNamed(name)}`),
+  ],
+};
+
+/** Readies the agent and a model that makes these calls, for a test that starts the agent itself. */
+export async function setStage(agent: Agent, space: Workspace, steps: readonly ScriptStep[]) {
+  const model = await startScriptedModel({ [PROMPT]: steps });
+  onTestFinished(model.close);
+  const { home, project } = space;
+  const { files = {}, env } = await (await agent.host.rehearsal()).stage({
+    home,
+    project,
+    modelUrl: model.url,
+    prompt: PROMPT,
+  });
+  provide(agent, space);
+  writeFiles(home, files);
+  return { model, env };
+}
