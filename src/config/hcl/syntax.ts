@@ -1,6 +1,5 @@
 // The tree of HCL's native syntax. It keeps parentheses and template wrappers, since the rule for secrets is about
 // how a value is written.
-import type { Range } from '../../diagnostics/diagnostic.ts';
 
 /** Offsets in the text, in UTF-16 units. `to` is just past the last character. */
 export interface Span {
@@ -83,5 +82,5 @@ export interface KeptBody extends Body {
   readonly file?: string;
   readonly text: string;
   /** Where a fault of the whole body is shown. */
-  readonly range: Range;
+  readonly header: Span;
 }

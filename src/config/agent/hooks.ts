@@ -1,0 +1,24 @@
+import { oneOf } from '../hcl/readers.ts';
+import type { Section } from '../hcl/section.ts';
+import { HOOK_MODES, HOOK_POINTS, type Hook } from './model.ts';
+import type { ProviderName } from './providers.ts';
+import { timeout } from './settings.ts';
+
+export function readHooks(root: Section, providerName: ProviderName, defaultTimeoutMs: number): Hook[] {
+  const fields = { provider: providerName(), mode: oneOf(HOOK_MODES), timeout_ms: timeout };
+  const seen = new Set<string>();
+  return root.repeated('hook', 'its point').flatMap((section) => {
+    const { site } = section;
+    const point = oneOf(HOOK_POINTS)(section.label, site);
+    const { provider, mode, timeout_ms } = section.read(fields, { required: ['provider', 'mode'] });
+    if (!point || !provider || !mode) return [];
+    if (mode === 'veto' && point !== 'pre-tool-call' && point !== 'plan-ready') {
+      site.warn('veto_point', 'The agent will not start: a hook can veto only at pre-tool-call and plan-ready.');
+    }
+    if (seen.has(`${point} ${provider}`)) {
+      site.warn('duplicate_hook', 'The agent will not start: this provider already has a hook at this point.');
+    }
+    seen.add(`${point} ${provider}`);
+    return { point, provider, mode, timeoutMs: timeout_ms ?? defaultTimeoutMs, range: site.range };
+  });
+}
