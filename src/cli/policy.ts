@@ -31,15 +31,24 @@ export async function resolvePolicy({ whenUntrusted, ...request }: PolicyRequest
   const query = { ...request, builtins };
   if (whenUntrusted === 'keep_last') return lastTrustedPolicy(query);
   const { trust, ...policy } = choosePolicy(query);
-  if (trust.trusted) return policy;
+  if (!trust.trusted) await obtainTrust(policy.file ?? '', trust, whenUntrusted, 'policy');
+  return policy;
+}
+
+/** Asks a person to approve a file, and records it. Throws a Refusal if that cannot be done, or they say no. */
+export async function obtainTrust(
+  file: string,
+  trust: Untrusted,
+  whenUntrusted: 'ask' | 'refuse',
+  noun: 'policy' | 'agent',
+): Promise<void> {
   if (trust.faults.length > 0) throw new Refusal(...trust.faults);
   const canAsk = whenUntrusted === 'ask' && process.stdin.isTTY && process.stderr.isTTY;
-  if (!canAsk || !(await isApproved(policy.file ?? '', trust))) {
-    const message = `This policy can start programs, and it ${standing(trust)}.`;
-    throw new Refusal(error('untrusted', message, { file: policy.file, remedy: 'Read it, then run `reins trust`.' }));
+  if (!canAsk || !(await isApproved(file, trust, noun))) {
+    const message = `This ${noun} can start programs, and it ${standing(trust)}.`;
+    throw new Refusal(error('untrusted', message, { file, remedy: 'Read it, then run `reins trust`.' }));
   }
   trust.approve();
-  return policy;
 }
 
 const standing = ({ lastTrusted }: Untrusted) =>
@@ -64,12 +73,12 @@ function lastTrustedPolicy(query: PolicyQuery): ResolvedPolicy {
 
 const STYLES = { '+': 'green', '-': 'red', '!': 'yellow', '@': 'dim' } as const;
 
-async function isApproved(file: string, trust: Untrusted): Promise<boolean> {
+async function isApproved(file: string, trust: Untrusted, noun: string): Promise<boolean> {
   const lines = trust.difference.split('\n').map((line) => {
     const style = STYLES[line.charAt(0) as keyof typeof STYLES];
     return style ? paint(style, line) : line;
   });
-  const question = 'A policy can start programs as you. Trust this one? [y/N] ';
+  const question = `This ${noun} can start programs as you. Trust this one? [y/N] `;
   process.stderr.write(`${paint('bold', visible(file))} ${standing(trust)}:\n\n${lines.join('\n')}\n\n${question}`);
   // The terminal keeps its own line editing and signals, as the agent will inherit it.
   const reader = createInterface({ input: process.stdin, terminal: false });

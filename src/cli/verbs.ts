@@ -112,10 +112,18 @@ function declarePolicy(program: Command): void {
 
   program
     .command('trust')
-    .description('Approve the policy that applies here, and the project scripts it names.')
+    .description('Approve the policy and the agent.hcl found here, and the project scripts they name.')
     .argument('[file]', 'approve this file instead')
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/trust.ts')).trust));
+
+  program
+    .command('lock')
+    .description('Download the providers of ./agent.hcl, and pin their versions and checksums.')
+    .option('--upgrade', 'take the newest versions that the constraints allow')
+    .option('--platform <os_arch...>', 'also pin these platforms, such as darwin_arm64')
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/lock.ts')).lock));
 
   program
     .command('provider')

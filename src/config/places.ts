@@ -8,6 +8,8 @@ export interface UserFolders {
   readonly config: string;
   /** Holds trust, and the daemon's state where `state_dir` is `auto`. */
   readonly state: string;
+  /** Holds downloaded providers. */
+  readonly cache: string;
 }
 
 const ifAbsolute = (path: string | undefined) => (path && isAbsolute(path) ? path : undefined);
@@ -16,5 +18,9 @@ const ifAbsolute = (path: string | undefined) => (path && isAbsolute(path) ? pat
 export function userFolders(env: Variables): UserFolders {
   const folder = (variable: string, usual: string) =>
     join(ifAbsolute(env[variable]) ?? join(ifAbsolute(env.HOME) ?? homedir(), usual), 'reins');
-  return { config: folder('XDG_CONFIG_HOME', '.config'), state: folder('XDG_STATE_HOME', '.local/state') };
+  return {
+    config: folder('XDG_CONFIG_HOME', '.config'),
+    state: folder('XDG_STATE_HOME', '.local/state'),
+    cache: folder('XDG_CACHE_HOME', '.cache'),
+  };
 }

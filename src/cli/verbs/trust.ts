@@ -1,7 +1,12 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import { AGENT_FILE } from '../../config/agent/locations.ts';
+import { reviewAgentFile } from '../../config/agent/review.ts';
 import { choosePolicy, trustFile } from '../../config/choose.ts';
+import { statOf } from '../../config/paths.ts';
+import type { Review } from '../../config/trust/review.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { visible } from '../../diagnostics/render.ts';
+import { BUILTIN_SCHEMAS } from '../../kernel/builtins/schemas.ts';
 import * as builtins from '../../providers/config-checks.ts';
 
 interface Trusted {
@@ -9,25 +14,48 @@ interface Trusted {
   readonly scripts: readonly string[];
 }
 
+type Found = Trusted & Pick<Review, 'trust'>;
+
 export function trust(named: string | undefined, options: { readonly json?: boolean }): number {
-  const { file, scripts } =
-    named === undefined ? trustFound() : { file: resolve(named), ...trustFile(named, process.env, builtins) };
+  const trusted = named === undefined ? approve(findFiles()) : trustNamed(named);
   if (options.json) {
-    console.log(JSON.stringify({ ok: true, diagnostics: [], trusted: [{ file, scripts }] }));
+    console.log(JSON.stringify({ ok: true, diagnostics: [], trusted }));
   } else {
-    console.log([`Trusted ${file}`, ...scripts.map((script) => `  with ${script}`)].map(visible).join('\n'));
+    const lines = trusted.flatMap(({ file, scripts }) => [
+      `Trusted ${file}`,
+      ...scripts.map((script) => `  with ${script}`),
+    ]);
+    console.log(lines.map(visible).join('\n'));
   }
   return 0;
 }
 
-function trustFound(): Trusted {
-  const choice = choosePolicy({ directory: process.cwd(), env: process.env, builtins });
-  if (choice.origin === 'default') {
-    const message = 'There is no aw.yaml here, in a folder above or in your config folder.';
-    throw new Refusal(
-      error('no_policy', message, { remedy: 'The default policy applies; `reins init` writes it out.' }),
-    );
-  }
-  if (!choice.trust.trusted) choice.trust.approve();
-  return choice;
+function trustNamed(named: string): Trusted[] {
+  const file = resolve(named);
+  return file.endsWith('.hcl') ? approve([reviewAgent(file)]) : [{ file, ...trustFile(named, process.env, builtins) }];
+}
+
+function reviewAgent(file: string): Found {
+  return {
+    file,
+    ...reviewAgentFile(file, { directory: dirname(file), env: process.env, builtinSchemas: BUILTIN_SCHEMAS }),
+  };
+}
+
+function findFiles(): Found[] {
+  const policy = choosePolicy({ directory: process.cwd(), env: process.env, builtins });
+  const found: Found[] = policy.origin === 'default' ? [] : [policy];
+  if (statOf(AGENT_FILE)) found.push(reviewAgent(resolve(AGENT_FILE)));
+  if (found.length > 0) return found;
+  const message = 'There is no aw.yaml here, in a folder above or in your config folder, and no agent.hcl here.';
+  throw new Refusal(error('no_policy', message, { remedy: 'The default policy applies; `reins init` writes it out.' }));
+}
+
+/** All of them or, if any is invalid, none. */
+function approve(found: readonly Found[]): Trusted[] {
+  const pending = found.flatMap((review) => (review.trust.trusted ? [] : review.trust));
+  const faults = pending.flatMap((review) => review.faults);
+  if (faults.length > 0) throw new Refusal(...faults);
+  for (const review of pending) review.approve();
+  return found.map(({ file, scripts }) => ({ file, scripts }));
 }

@@ -18,6 +18,10 @@ interface Format {
 /** The first that claims a file checks it. */
 const FORMATS: readonly Format[] = [
   {
+    claims: (file) => file.endsWith('.hcl'),
+    check: async (bytes, file) => (await import('../validate-agent.ts')).checkAgentFile(bytes, file),
+  },
+  {
     claims: () => true,
     async check(bytes, file) {
       return withBuiltinCheck((checkBuiltin) => checkDocument(bytes, { file, checkBuiltin }).diagnostics);

@@ -27,3 +27,8 @@ export function parseConstraint(text: string): Comparison[] | undefined {
   }
   return comparisons;
 }
+
+/** Three numbers, and perhaps a pre-release: what a release's tag holds after its `v`. */
+export function isExactVersion(text: string): boolean {
+  return /^\d[\w.+-]*$/.test(text) && parseConstraint(text)?.[0]?.parts.length === 3;
+}

@@ -221,6 +221,8 @@ export interface LockedProvider {
   readonly resolvedAt: string;
   /** From a platform, such as `linux_amd64`, to `sha256:` and the program's digest in hex. */
   readonly checksums: Readonly<Record<string, string>>;
+  /** Other tools write it. It is kept, and not used. */
+  readonly category?: string;
 }
 
 export interface Mirror {

@@ -1,7 +1,7 @@
 import { filled, objectOf, oneOf } from '../hcl/readers.ts';
 import type { Section } from '../hcl/section.ts';
 import { shortName } from '../hcl/site.ts';
-import { MATCH_KINDS, POLICY_ACTIONS, type Policy, RISKS } from './model.ts';
+import { MATCH_KINDS, POLICY_ACTIONS, type Policy, type PolicyMatch, RISKS } from './model.ts';
 import type { ProviderName } from './providers.ts';
 
 export function readPolicies(root: Section, providerName: ProviderName): Policy[] {
@@ -21,7 +21,7 @@ export function readPolicies(root: Section, providerName: ProviderName): Policy[
     const { tool_name: toolName, ...others } = written;
     const match = toolName === undefined ? others : { toolName, ...others };
     const policy = { name, match, action, range: section.site.range };
-    const key = JSON.stringify([toolName, others.provider, others.risk, others.kind]);
+    const key = matchKey(match);
     const rival = byMatch.get(key);
     if (rival) {
       const both = `${shortName(rival.name)} (line ${rival.range.start.line}) and ${shortName(name)}`;
@@ -32,6 +32,11 @@ export function readPolicies(root: Section, providerName: ProviderName): Policy[
     }
   }
   return [...byMatch.values()];
+}
+
+/** Equal for two matches that select the same calls. */
+export function matchKey({ toolName, provider, risk, kind }: PolicyMatch): string {
+  return JSON.stringify([toolName, provider, risk, kind]);
 }
 
 /** Policies that are legal, but may not do what they seem to. */

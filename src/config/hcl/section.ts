@@ -7,6 +7,8 @@ interface Shape<Of extends Fields> {
   readonly required?: readonly (keyof Of & string)[];
   /** The types of block that may stand in it. */
   readonly blocks?: readonly string[];
+  /** Arguments that the caller reads itself. */
+  readonly apart?: readonly string[];
 }
 
 /** A body that is read against a closed schema. */
@@ -28,8 +30,8 @@ export class Section {
   }
 
   /** Its arguments. Whatever is neither one of `fields` nor one of `blocks` is refused. */
-  read<Of extends Fields>(fields: Of, { required = [], blocks = [] }: Shape<Of> = {}): FieldValues<Of> {
-    this.refuseOthers(Object.keys(fields), blocks);
+  read<Of extends Fields>(fields: Of, { required = [], blocks = [], apart = [] }: Shape<Of> = {}): FieldValues<Of> {
+    this.refuseOthers([...Object.keys(fields), ...apart], blocks);
     for (const name of required) if (!this.has(name)) missingField(name, this.site);
     const entries = this.body.attributes.flatMap((attribute) => {
       const read = Object.hasOwn(fields, attribute.name) ? fields[attribute.name] : undefined;
