@@ -10,6 +10,7 @@ test('the XDG variables count only if they are absolute', () => {
   expect(userFolders({ HOME: '/home/user', XDG_CONFIG_HOME: '/etc/xdg', XDG_STATE_HOME: 'state' })).toEqual({
     config: '/etc/xdg/reins',
     state: '/home/user/.local/state/reins',
+    cache: '/home/user/.cache/reins',
   });
 });
 
