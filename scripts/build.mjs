@@ -1,7 +1,7 @@
 // Builds dist/: the bundled code, the files that hosts load, the type declarations and the licence notices.
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -25,14 +25,28 @@ const library = {
   banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
 };
 
-// Editors and commit hooks wait on `validate`. Built with the rest, it would be cut into twice as many shared chunks,
-// and each costs about a millisecond to load. It throws no Refusal, so it can have its own copy of that class.
-const validate = await build({ ...library, entryPoints: ['src/cli/verbs/validate.ts'], chunkNames: 'validate-[hash]' });
+// Editors and commit hooks wait on `validate`. Built with the rest, it and its formats would be cut into many shared
+// chunks, and each costs about a millisecond to load. None throws a Refusal, so each can have its own copy of that class.
+const APART = [
+  'src/cli/verbs/validate.ts',
+  'src/cli/validate-policy.ts',
+  'src/cli/validate-agent.ts',
+  'src/fleet/admission/offline/openclaw-file.ts',
+];
 const validateApart = {
   name: 'validate-apart',
   setup: (plugin) =>
-    plugin.onResolve({ filter: /\/verbs\/validate\.ts$/ }, () => ({ path: './validate.js', external: true })),
+    plugin.onResolve({ filter: /^\.\.?\// }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' && APART.includes(relative('.', join(resolveDir, path)))
+        ? { path: `./${basename(path, '.ts')}.js`, external: true }
+        : undefined,
+    ),
 };
+const apart = await Promise.all(
+  APART.map((entry) =>
+    build({ ...library, plugins: [validateApart], entryPoints: [entry], chunkNames: 'validate-[hash]' }),
+  ),
+);
 
 const { metafile } = await build({
   ...library,
@@ -64,7 +78,7 @@ const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emit
 execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
 const bundled = new Set(
-  Object.keys({ ...metafile.inputs, ...validate.metafile.inputs }).flatMap(
+  Object.keys(Object.assign({}, metafile.inputs, ...apart.map((part) => part.metafile.inputs))).flatMap(
     (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
   ),
 );

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { VERDICTS } from '../audit/verdicts.ts';
+import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
 import { count, duration, moment, pauseDuration } from './arguments.ts';
 
@@ -81,6 +82,10 @@ function declarePolicy(program: Command): void {
     .command('validate')
     .description('Check config files against every static rule. Starts nothing.')
     .argument('<file...>')
+    .addOption(
+      new Option('--compute <name>', 'check them as OpenClaw Configurations for this Compute').choices(COMPUTES),
+    )
+    .addOption(new Option('--sarif', 'print only SARIF 2.1.0').conflicts('json'))
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/validate.ts')).validate));
 

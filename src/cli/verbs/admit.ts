@@ -9,6 +9,10 @@ interface Format {
 /** The first that claims a file judges it. */
 const FORMATS: readonly Format[] = [
   {
+    claims: async (file) => file.endsWith('.json') && (await import('../admit-request.ts')).isRequest(file),
+    admit: async (file, options) => (await import('../admit-request.ts')).admitRequestFile(file, options),
+  },
+  {
     claims: () => true,
     admit: async (file, options) => (await import('../admit-policy.ts')).admitPolicy(file, options),
   },

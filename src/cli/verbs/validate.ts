@@ -1,31 +1,36 @@
-import { checkDocument } from '../../config/aw/load.ts';
 import { readSource } from '../../config/source.ts';
 import { type Diagnostic, hasErrors, Refusal } from '../../diagnostics/diagnostic.ts';
 import { visible } from '../../diagnostics/render.ts';
-import { withBuiltinCheck } from '../../providers/config-checker.ts';
+import type { ComputeName } from '../../fleet/admission/vocabulary.ts';
 import { report } from '../report.ts';
+import { reportSarif } from '../sarif-report.ts';
 
 interface Options {
   readonly json?: boolean;
+  readonly sarif?: boolean;
+  readonly compute?: ComputeName;
 }
 
 interface Format {
   claims(file: string, options: Options): boolean;
-  /** Any but the usual format imports its code here, so that other files do not pay for it. */
-  check(bytes: Uint8Array, file: string): Promise<readonly Diagnostic[]>;
+  /** Imports its own code, so that other formats do not pay for it. Throws no Refusal. */
+  check(bytes: Uint8Array, file: string, options: Options): Promise<readonly Diagnostic[]>;
 }
 
 /** The first that claims a file checks it. */
 const FORMATS: readonly Format[] = [
+  {
+    claims: (file, { compute }) => compute !== undefined || /(^|\/)openclaw\.json5?$/.test(file),
+    check: async (bytes, file, { compute }) =>
+      (await import('../../fleet/admission/offline/openclaw-file.ts')).checkOpenClawFile(bytes, file, compute),
+  },
   {
     claims: (file) => file.endsWith('.hcl'),
     check: async (bytes, file) => (await import('../validate-agent.ts')).checkAgentFile(bytes, file),
   },
   {
     claims: () => true,
-    async check(bytes, file) {
-      return withBuiltinCheck((checkBuiltin) => checkDocument(bytes, { file, checkBuiltin }).diagnostics);
-    },
+    check: async (bytes, file) => (await import('../validate-policy.ts')).checkPolicyFile(bytes, file),
   },
 ];
 
@@ -36,12 +41,16 @@ export async function validate(files: readonly string[], options: Options): Prom
     try {
       const bytes = readSource(file);
       sources.set(file, bytes);
-      findings.set(file, (await FORMATS.find(({ claims }) => claims(file, options))?.check(bytes, file)) ?? []);
+      findings.set(
+        file,
+        (await FORMATS.find(({ claims }) => claims(file, options))?.check(bytes, file, options)) ?? [],
+      );
     } catch (failure) {
       if (!(failure instanceof Refusal)) throw failure;
       findings.set(file, failure.diagnostics);
     }
   }
+  if (options.sarif) return reportSarif([...findings.values()].flat());
   const status = report([...findings.values()].flat(), { json: options.json, sources });
   for (const [file, diagnostics] of findings) {
     if (!options.json && !hasErrors(diagnostics)) console.log(`${visible(file)} is valid.`);

@@ -36,17 +36,22 @@ function namesOtherRuntime(path: Path, value: Json): boolean {
   return field === 'runtime.type' ? text === 'acp' : path.includes('model') && isCliModel(text);
 }
 
-/** Throws for a setting that Reins could override only by undoing a choice of the user's. */
-export function refuseEscapes(config: JsonObject, file: string): void {
+/** The settings that Reins could override only by undoing a choice of the user's, each with what it does. */
+export function* escapesIn(config: JsonObject): Generator<[path: Path, consequence: string]> {
   const { enabled, deny, entries } = asObject(config.plugins);
-  if (enabled === false) throw wouldEscape('plugins.enabled', HOOKS_OFF, { file });
+  if (enabled === false) yield [['plugins', 'enabled'], HOOKS_OFF];
   if (listOf(deny).some((id) => String(id).trim().toLowerCase() === PLUGIN_ID))
-    throw wouldEscape('plugins.deny', "shuts out Reins's plugin", { file });
-  const runtime = RUNTIME_PLUGINS.find((id) => asObject(asObject(entries)[id]).enabled === true);
-  if (runtime) throw wouldEscape(`plugins.entries.${runtime}`, OTHER_RUNTIME, { file });
-  for (const [path, value] of [...walk(config.agents, ['agents']), ...walk(config.models, ['models'])]) {
-    if (namesOtherRuntime(path, value)) throw wouldEscape(path.join('.'), OTHER_RUNTIME, { file });
+    yield [['plugins', 'deny'], "shuts out Reins's plugin"];
+  for (const id of RUNTIME_PLUGINS) {
+    if (asObject(asObject(entries)[id]).enabled === true) yield [['plugins', 'entries', id], OTHER_RUNTIME];
   }
+  for (const [path, value] of [...walk(config.agents, ['agents']), ...walk(config.models, ['models'])]) {
+    if (namesOtherRuntime(path, value)) yield [path, OTHER_RUNTIME];
+  }
+}
+
+export function refuseEscapes(config: JsonObject, file: string): void {
+  for (const [path, consequence] of escapesIn(config)) throw wouldEscape(path.join('.'), consequence, { file });
 }
 
 /** The settings under which a tool's output would reach the model unchecked, each with the value that prevents it. */

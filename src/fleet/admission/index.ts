@@ -1,0 +1,12 @@
+export type { ComputeDriver, SandboxDriver } from './compute/driver.ts';
+export { type Installation, openInstallation } from './installation.ts';
+export { type InstallationSettings, installationSchema } from './installation-settings.ts';
+export { admitAgent, admitDraft } from './operations/agent.ts';
+export { admitConfiguration, admitPreset } from './operations/configuration.ts';
+export { type Admitted, admitDeployment, admitProvisioning, type DeployVerdict } from './operations/deploy.ts';
+export type { Lookup, Reference, Scope } from './operations/scope.ts';
+export { type PresetInputs, renderPreset } from './preset.ts';
+export { admitReinsPlugin } from './reins-plugin.ts';
+export * from './resources.ts';
+export { conflict, describeFault, type Fault, type Faults, invalid, type Verdict } from './verdict.ts';
+export type { ExecutionMode, Harness } from './vocabulary.ts';
