@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { NO_OBJECTION, type Outcome } from '../engine/decision.ts';
 import type { Host, Message } from '../hosts/host.ts';
 import { hostNamed } from '../hosts/registry.ts';
+import { TURN_ENDED } from '../hosts/support.ts';
 import { type Door, proofFile, sessionKey, writeTicket } from './door.ts';
 import { decodePayload } from './payload.ts';
 import type { Session } from './session.ts';
@@ -66,9 +67,12 @@ export class OpenDoor {
 
     const { call, recheck } = message;
     const outcome =
-      this.#weighProof(message, session) ?? (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
+      this.#weighProof(message, session) ??
+      endOfTurn(message, session) ??
+      (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
     const { body, instead } = reply(outcome);
     if (instead) session.reportGap(`effect_not_applied.${instead}`, call);
+    if (instead === 'end_turn') session.turnMustEnd = true;
     if (instead === 'stop_agent') this.#stop(`${host.title} could not apply the policy's decision to a call.`);
     return ok(body);
   }
@@ -88,6 +92,12 @@ export class OpenDoor {
     this.#stop(reason);
     return { verdict: 'blocked', reason: `${reason} Run \`reins doctor\`.` };
   }
+}
+
+function endOfTurn({ endsBatch }: Message, session: Session): Outcome | undefined {
+  if (!endsBatch || !session.turnMustEnd) return undefined;
+  session.turnMustEnd = false;
+  return { verdict: 'blocked', reason: TURN_ENDED };
 }
 
 const ok = (body: unknown): Reply => ({ status: 'ok', body: JSON.stringify(body) });

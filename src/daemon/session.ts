@@ -31,6 +31,8 @@ export class Session {
   binding: Binding;
   /** Whether the enforcing hooks have shown that they run. */
   live = false;
+  /** A result could not be hidden, and the model must not be asked again in this turn. */
+  turnMustEnd = false;
   lastUsedAt = Date.now();
   readonly #services: Services;
   readonly #pauseFile: string;

@@ -51,6 +51,8 @@ export interface Message {
   readonly call?: Call;
   /** The call's input changed after its `tool.before`, and the tool is about to run. */
   readonly recheck?: boolean;
+  /** The model is about to get the results so far. An outcome of `blocked` here ends the turn. */
+  readonly endsBatch?: boolean;
   /** The enforcing hooks are `live`, or have been `lost`; or the agent may go on only if they are live (`needed`). */
   readonly proof?: 'live' | 'lost' | 'needed';
 }

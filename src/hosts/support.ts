@@ -11,3 +11,6 @@ export const HOOK_TIMEOUT_MS = 120_000;
 
 export const OTHER_HOOKS_REWRITE =
   'another hook can rewrite the input after the check, which is only noticed afterwards';
+
+export const TURN_ENDED =
+  'Reins ended the turn, because this agent cannot hide a result that the policy hides. It is still in this conversation, so start a new one.';

@@ -30,7 +30,7 @@ export const installer: Installer = {
   forProject: ({ projectRoot, relay }) => [
     jsonEdit(
       join(projectRoot, '.claude/settings.json'),
-      [...HOOK_EVENTS].map(([hook, event]) =>
+      [...HOOK_EVENTS, ['PostToolBatch', 'tool.after'] as const].map(([hook, event]) =>
         listItem(['hooks', hook], event.startsWith('tool.') ? hookEntry(relay.closed) : hookEntry(relay.open, false)),
       ),
     ),

@@ -3,11 +3,13 @@ import type { Outcome } from '../../engine/decision.ts';
 import { asObject, type Json, type JsonObject } from '../../engine/json.ts';
 import { decodeCommandHook, denial, hookOutput } from '../command-hooks.ts';
 import type { Answer, Message } from '../host.ts';
+import { TURN_ENDED } from '../support.ts';
 import { textPathsOf, tools } from './tools.ts';
 
 export function decodeSettingsHook(payload: JsonObject, directory: string): Message {
   const message = decodeCommandHook(payload, directory, tools);
   const { call } = message;
+  if (payload.hook_event_name === 'PostToolBatch') return { ...message, endsBatch: true };
   if (call?.tool?.result?.status !== 'success') return message;
   const result = { ...call.tool.result, textPaths: textPathsOf(call.tool.result.value) };
   return { ...message, call: { ...call, tool: { ...call.tool, result } } };
@@ -30,10 +32,8 @@ export function encodeSettingsHook({ call }: Message, outcome: Outcome): Answer 
       if (result?.status === 'success' && replacement !== undefined) {
         return { body: hookOutput('PostToolUse', { updatedToolOutput: replacement }) };
       }
-      const stopReason =
-        'Reins ended the turn: a result that the policy hides cannot be hidden through settings hooks. ' +
-        'It is still in this conversation, so start a new one, with `reins run claude`.';
-      return { body: { continue: false, stopReason }, instead: 'end_turn' };
+      // After a failed call Claude Code ignores this, and the turn is ended at PostToolBatch.
+      return { body: { continue: false, stopReason: TURN_ENDED }, instead: 'end_turn' };
     }
   }
 }
