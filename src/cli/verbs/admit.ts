@@ -9,7 +9,7 @@ interface Format {
 /** The first that claims a file judges it. */
 const FORMATS: readonly Format[] = [
   {
-    claims: async (file) => file.endsWith('.json') && (await import('../admit-request.ts')).isRequest(file),
+    claims: async (file) => /\.json$/i.test(file) && (await import('../admit-request.ts')).isRequest(file),
     admit: async (file, options) => (await import('../admit-request.ts')).admitRequestFile(file, options),
   },
   {

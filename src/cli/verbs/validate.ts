@@ -20,7 +20,7 @@ interface Format {
 /** The first that claims a file checks it. */
 const FORMATS: readonly Format[] = [
   {
-    claims: (file, { compute }) => compute !== undefined || /(^|\/)openclaw\.json5?$/.test(file),
+    claims: (file, { compute }) => compute !== undefined || /(^|\/)openclaw\.json5?$/i.test(file),
     check: async (bytes, file, { compute }) =>
       (await import('../../fleet/admission/offline/openclaw-file.ts')).checkOpenClawFile(bytes, file, compute),
   },
