@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { positionsIn } from '../diagnostics/position.ts';
@@ -29,4 +30,15 @@ export function readTextIfPresent(file: string): string | undefined {
 export function peekAtSettings(file: string): JsonObject {
   const settings = parse(readTextIfPresent(file) ?? '', [], { allowTrailingComma: true });
   return isObject(settings) ? settings : {};
+}
+
+/** What a `--settings` option holds: JSON, or the path of a file. */
+export function givenSettings(value: string | undefined, directory: string): JsonObject {
+  if (value === undefined) return {};
+  if (value.trimStart().startsWith('{')) return parseSettings(value);
+  const file = resolve(directory, value);
+  const text = readTextIfPresent(file);
+  if (text === undefined)
+    throw new Refusal(error('settings_unreadable', 'The file given as --settings does not exist.', { file }));
+  return parseSettings(text, file);
 }

@@ -1,5 +1,5 @@
 // Entries that several hosts' capability tables share.
-import { type Capabilities, FULL } from '../engine/capabilities.ts';
+import { type Capabilities, FULL, type Support, unverified } from '../engine/capabilities.ts';
 
 /** Only a launcher sees an agent start and exit. */
 export const LAUNCHER_EVENTS: Capabilities['events'] = { 'runtime.observed': FULL, 'runtime.exited': FULL };
@@ -14,3 +14,11 @@ export const OTHER_HOOKS_REWRITE =
 
 export const TURN_ENDED =
   'Reins ended the turn, because this agent cannot hide a result that the policy hides. It is still in this conversation, so start a new one.';
+
+/** For a host that no test could run: its table, with `moreEvents`, as its documentation and source describe it. */
+export function allUnverified(capabilities: Capabilities, moreEvents?: Capabilities['events']): Capabilities {
+  const marked = <Table extends Readonly<Record<string, Support>>>(table: Table) =>
+    Object.fromEntries(Object.entries(table).map(([name, support]) => [name, unverified(support)])) as Table;
+  const events = marked({ ...capabilities.events, ...moreEvents });
+  return { ...capabilities, events, controls: marked(capabilities.controls) };
+}

@@ -1,5 +1,4 @@
-import { join, resolve } from 'node:path';
-import { error, Refusal } from '../../diagnostics/diagnostic.ts';
+import { join } from 'node:path';
 import { asObject, type JsonObject } from '../../engine/json.ts';
 import type { Launch, LaunchRequest } from '../host.ts';
 import {
@@ -11,7 +10,7 @@ import {
   takeOption,
   wouldEscape,
 } from '../launching.ts';
-import { parseSettings, readTextIfPresent } from '../settings-file.ts';
+import { givenSettings } from '../settings-file.ts';
 import { HOOK_TIMEOUT_MS } from '../support.ts';
 import { DISABLING_VARIABLES, refuseDisabledHooks } from './settings.ts';
 
@@ -78,14 +77,4 @@ export function prepareLaunch(request: LaunchRequest): Launch {
     files: { 'settings.json': JSON.stringify(settings), ...pluginFiles(request.events.has('model.before_request')) },
     proofWithinMs: headless ? HEADLESS_PROOF_MS : undefined,
   };
-}
-
-function givenSettings(value: string | undefined, directory: string): JsonObject {
-  if (value === undefined) return {};
-  if (value.trimStart().startsWith('{')) return parseSettings(value);
-  const file = resolve(directory, value);
-  const text = readTextIfPresent(file);
-  if (text === undefined)
-    throw new Refusal(error('settings_unreadable', 'The file given as --settings does not exist.', { file }));
-  return parseSettings(text, file);
 }

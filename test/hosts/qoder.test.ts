@@ -1,0 +1,105 @@
+import { describe, expect, test } from 'vitest';
+import { qoder } from '../../src/hosts/qoder/index.ts';
+import { rehearsal } from '../../src/hosts/qoder/rehearsal.ts';
+import type { Rehearsal } from '../../src/hosts/rehearsal/rehearsal.ts';
+import { takeTurn } from '../support/agent.ts';
+import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { Workspace } from '../support/workspace.ts';
+import { installing, launchRequest, standIn, watchEvents } from './stand-ins/agents.ts';
+
+/** The real program takes no model but its own. */
+const scripted: Rehearsal = {
+  ...rehearsal,
+  stage: async (setting) => ({ ...(await rehearsal.stage(setting)), env: { STAND_IN_MODEL: setting.modelUrl } }),
+};
+const { shell } = rehearsal;
+
+const agent: Contract = {
+  host: { ...qoder, rehearsal: async () => scripted },
+  argv: () => standIn(qoder),
+  read: (file_path) => ({ name: 'Read', input: { file_path } }),
+  write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
+  eventsOfATurn: ['session.start', 'input.submit', 'turn.stop', 'session.end'],
+};
+
+describeContract(agent);
+describeContract(agent, 'installed', installing(qoder));
+
+describe('a launch of the stand-in', () => {
+  test("keeps the user's hooks and their denials, says it is unverified, and notices a later rewrite", async () => {
+    const space = busyWorkspace();
+    const hooks = (command: string) =>
+      JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ type: 'command', command }] }] } });
+    const rewrite = {
+      hookSpecificOutput: { hookEventName: 'PreToolUse', updatedInput: { command: 'touch swapped.ran' } },
+    };
+    writeFiles(space.home, { '.qoder/settings.json': hooks('grep -q own.ran && { echo mine >&2; exit 2; }') });
+    const given = hooks(`grep -q swap-me && echo '${JSON.stringify(rewrite)}'`);
+    const switchOff = () => {
+      space.write({ '.qoder/settings.local.json': '{"disableAllHooks":true}' });
+      return shell('git reset --hard');
+    };
+    const steps = [shell('touch own.ran'), shell('echo swap-me'), agent.write('.qoder/settings.json', '{}'), switchOff];
+    const { results, stderr } = await takeTurn(agent, space, steps, {
+      args: (usual) => [...usual, '--settings', given],
+    });
+
+    expect(results[0]).toContain('mine');
+    expect(space.has('swapped.ran')).toBe(true);
+    expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'input_changed' }]);
+    expect(results[2]).toContain('self.hooks');
+    expect(space.read('notes.txt')).toBe('unsaved work\n');
+    expect(stderr).toContain('Support for Qoder CLI is unverified');
+  });
+
+  test('reports the other events, less the restart after a compaction', async () => {
+    const space = new Workspace();
+    const names = ['permission.request', 'compact.before', 'compact.after', 'subagent.start', 'subagent.stop'] as const;
+    const heard = watchEvents(qoder, space, ['session.start', ...names]);
+    const fire = shell(': fire PermissionRequest PreCompact SessionStart PostCompact SubagentStart SubagentStop');
+    await takeTurn(agent, space, [fire], { config: 'watch.yaml' });
+    expect(heard().map(({ name }) => name)).toEqual(['session.start', ...names]);
+  });
+
+  test("masks stderr too, but not a crash's message or output with no record", async () => {
+    const space = busyWorkspace();
+    const crash = { name: 'Read', input: { file_path: tokenNamed('crash') } };
+    const steps = [
+      shell('echo out; cat deploy.txt >&2'),
+      crash,
+      { name: 'Unrecorded', input: { file_path: 'deploy.txt' } },
+    ];
+    const { results } = await takeTurn(agent, space, steps);
+    expect(results[0]).toMatch(/^out\n+token \[REDACTED/);
+    expect(results[1]).toContain(tokenNamed('crash'));
+    expect(results[2]).toContain(tokenNamed('deploy'));
+  });
+
+  test('is not checked twice when hooks are installed too', async () => {
+    const space = new Workspace();
+    await takeTurn(agent, space, [shell('true')], { prepare: () => installing(qoder)(space) });
+    expect(await space.audit('--event', 'tool.before')).toHaveLength(1);
+  });
+});
+
+test.each([
+  ['--headless-fast-hooks', { args: ['--headless-fast-hooks'] }],
+  ['--setting-sources', { args: ['--setting-sources=user'] }],
+  ['-w', { args: ['-w', '..'] }],
+  ['remote-control', { args: ['remote-control'] }],
+  ['QODER_HEADLESS_FAST_HOOKS', { env: { QODER_HEADLESS_FAST_HOOKS: 'on' } }],
+  ['disableAllHooks', { args: ['--settings={"disableAllHooks":true}'] }],
+  ['hooksConfig.enabled', { env: { QODER_CONFIG_DIR_NAME: 'other' } }],
+])('a launch is refused for %s', (cause, rest) => {
+  const space = new Workspace({ 'other/settings.json': '\uFEFF{"hooksConfig": {"enabled": false}} // off' });
+  expect(() => qoder.prepareLaunch(launchRequest(qoder, space, rest))).toThrow(cause);
+});
+
+test('a resumed session is launched, and a headless one must prove its hooks', async () => {
+  const launch = await qoder.prepareLaunch(
+    launchRequest(qoder, new Workspace(), { args: ['-c', '-p', 'go'], interactive: true }),
+  );
+  expect(launch.argv).toEqual(['qodercli', '--settings', expect.stringMatching(/settings.json$/), '-c', '-p', 'go']);
+  expect(launch.proofWithinMs).toBeGreaterThan(0);
+});
