@@ -6,11 +6,11 @@ import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';
 import { hermes } from './hermes/index.ts';
-import { qoder } from './qoder/index.ts';
-import { qwenpaw } from './qwenpaw/index.ts';
 import type { Host, Route } from './host.ts';
 import { openclaw } from './openclaw/index.ts';
+import { qoder } from './qoder/index.ts';
 import { qwen } from './qwen/index.ts';
+import { qwenpaw } from './qwenpaw/index.ts';
 
 export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw];
 
