@@ -6,6 +6,8 @@ import { DEEP, hasGlob } from './text.ts';
 const MOST_ENTRIES = 1000;
 const MOST_MATCHES = 100;
 const MOST_LINKS = 8;
+/** These lead somewhere else for each process: here, to the daemon's own log. */
+const OWN_DESCRIPTOR = /^\/(dev\/std(in|out|err)$|(dev|proc\/self|proc\/thread-self)\/fd\/)/;
 
 function attempt<T>(ask: () => T): T | undefined {
   try {
@@ -31,6 +33,7 @@ function existingStart(path: string): string {
 
 /** Follows the links in as much of the path as exists. A link at its very end is followed only if `followLast`. */
 export function realPath(path: string, followLast = true, links = 0): string {
+  if (OWN_DESCRIPTOR.test(path)) return path;
   const link = statusOf(path)?.isSymbolicLink() === true;
   if (link && followLast && links < MOST_LINKS) {
     // The link may dangle, and a write through it still lands at its target.
