@@ -23,6 +23,7 @@ export default defineConfig({
           expect: { poll: { timeout: 60_000 } },
         },
       },
+      { test: { name: 'package', include: ['test/package/*.package.ts'], testTimeout: 600_000 } },
     ],
     maxWorkers: 2,
   },

@@ -1,9 +1,22 @@
 // `npm run bench` runs every benchmark; `npm run bench -- NAME…` runs those named.
 import { cpus } from 'node:os';
+import { guard, provider, redaction } from './engine.ts';
 import { hook } from './hook.ts';
+import { claude, hosts, plugin } from './hosts.ts';
 import { type Figure, printFigures } from './measure.ts';
+import { replay, verbs } from './verbs.ts';
 
-const BENCHMARKS: Record<string, () => Promise<Figure[]>> = { hook };
+const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
+  hook,
+  claude,
+  hosts,
+  plugin,
+  provider,
+  guard,
+  redaction,
+  replay,
+  verbs,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}. Medians.`);
