@@ -4,6 +4,7 @@ import { rehearsal } from '../../src/hosts/qoder/rehearsal.ts';
 import type { Rehearsal } from '../../src/hosts/rehearsal/rehearsal.ts';
 import { takeTurn } from '../support/agent.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
+import { policyOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { Workspace } from '../support/workspace.ts';
 import { installing, launchRequest, standIn, watchEvents } from './stand-ins/agents.ts';
@@ -102,4 +103,12 @@ test('a resumed session is launched, and a headless one must prove its hooks', a
   );
   expect(launch.argv).toEqual(['qodercli', '--settings', expect.stringMatching(/settings.json$/), '-c', '-p', 'go']);
   expect(launch.proofWithinMs).toBeGreaterThan(0);
+});
+
+test('a launch whose hooks are never heard from is stopped', async () => {
+  const space = new Workspace();
+  const agents = { deaf: { adapter: 'qoder', argv: ['sh', '-c', 'exec sleep 120', 'qodercli'] } };
+  space.write({ 'deaf.yaml': policyOf({ agents }) });
+  const { status, stderr } = await space.startReins(['run', '--config', 'deaf.yaml', 'deaf']).done;
+  expect([status, stderr]).toEqual([1, expect.stringContaining('hooks did not load in Qoder CLI')]);
 });
