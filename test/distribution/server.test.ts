@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { Refusal } from '../../src/diagnostics/diagnostic.ts';
+import { listReleases } from '../../src/kernel/distribution/releases.ts';
+import { Server } from '../../src/kernel/distribution/server.ts';
+import { startForge } from './forge.ts';
+
+type Answer = readonly [status: number, headers?: Record<string, string>, body?: string];
+
+const codeOf = (failure: unknown) =>
+  failure instanceof Refusal ? failure.diagnostics[0]?.code : Promise.reject(failure);
+
+/** The number of releases, or the code of the refusal, when these answers come first. */
+async function listAfter(answers: readonly Answer[], GITHUB_TOKEN?: string) {
+  const forge = await startForge();
+  forge.publish('1.0.0');
+  for (const [status, headers, body] of answers)
+    forge.mishaps.push((_, response) => response.writeHead(status, headers).end(body));
+  const env = { REINS_GITHUB_API: forge.url, GITHUB_TOKEN };
+  const distribution = { lockFile: '', locked: new Map(), devOverrides: new Map(), mirrors: [], env };
+  return listReleases('github.com/org/tool', distribution, () => {}).then(({ releases }) => releases.length, codeOf);
+}
+
+const inSeconds = (seconds: number) => String(Math.floor(Date.now() / 1000) + seconds);
+const times = (count: number, answer: Answer) => Array.from({ length: count }, () => answer);
+
+test.each<[string, Answer[], number | string]>([
+  [
+    'a short pause',
+    [
+      [429, { 'retry-after': '0' }],
+      [403, { 'retry-after': '0' }],
+    ],
+    1,
+  ],
+  ['a limit that has just ended', [[429, { 'ratelimit-reset': inSeconds(0) }]], 1],
+  ['a passing fault', [[502]], 1],
+  ['a renamed repository', [[301, { location: '/repos/org/tool/releases' }]], 1],
+  [
+    'a spent hourly limit',
+    [[403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': inSeconds(3000) }]],
+    'rate_limited',
+  ],
+  ['pause after pause', times(3, [429, { 'retry-after': '0' }]), 'rate_limited'],
+  ['a lasting fault', times(3, [500]), 'server_error'],
+  ['a plain refusal', [[403]], 'not_found'],
+  ['a sign-in page', [[200, {}, '<html>']], 'invalid_listing'],
+  ['endless redirects', times(11, [302, { location: '/again' }]), 'too_many_redirects'],
+  ['endless pages', times(100, [200, { link: '<again>; rel="next"' }, '[]']), 'too_many_releases'],
+  ['a redirect that is not to HTTPS', [[302, { location: 'data:,[]' }]], 'insecure_address'],
+  ['a body that is cut short', [[200, { 'content-length': '100', connection: 'close' }, '[']], 'unreachable'],
+])('%s', async (_name, answers, result) => expect(await listAfter(answers)).toBe(result));
+
+test('a token that cannot be a header is refused without being sent', async () => {
+  expect(await listAfter([], 'one\ntwo')).toBe('invalid_token');
+});
+
+test('a download stops at its limit', async () => {
+  const { url, mishaps } = await startForge();
+  mishaps.push((_, response) => response.end('x'.repeat(2000)));
+  const download = new Server({ url, notify() {} }).download('file', '*/*', 1000, () => {});
+  expect(await download.catch(codeOf)).toBe('download_too_large');
+});
