@@ -9,6 +9,13 @@ import { type Delivery, type PluginAnswer, RECOVERY_DEADLINE_MS, readAnswer, typ
 /** Rejects only if neither the daemon nor the recovery script answers. The plugin then stops the call, as UNREACHABLE. */
 export type Ask = (payload: object) => Promise<PluginAnswer>;
 
+/** What a plugin's file is told about its door as it is written. */
+export interface PluginSettings {
+  readonly folder: string;
+  readonly launched: boolean;
+  readonly observesModel: boolean;
+}
+
 /** `folder` is the door's: it holds `ticket.json` and `recover`. */
 export function createAsk(folder: string): Ask {
   const agent = new Agent({ keepAlive: true });

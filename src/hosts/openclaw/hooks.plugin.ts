@@ -1,6 +1,6 @@
 // Runs inside OpenClaw. It carries events to the daemon and applies the answers.
 import { asObject, asText, type JsonObject } from '../../engine/json.ts';
-import { createAsk } from '../plugin-client.ts';
+import { createAsk, type PluginSettings } from '../plugin-client.ts';
 import { type PluginAnswer, UNREACHABLE } from '../plugin-protocol.ts';
 import { HOOK_TIMEOUT_MS } from '../support.ts';
 import { isCommandFollowUp, OBSERVED_HOOKS } from './events.ts';
@@ -38,7 +38,7 @@ function replacing(original: JsonObject, input: JsonObject): JsonObject {
   return { ...Object.fromEntries(Object.keys(original).map((key) => [key, undefined])), ...input };
 }
 
-function register(api: PluginApi, folder: string, observesModel: boolean): void {
+function register(api: PluginApi, { folder, launched, observesModel }: PluginSettings): void {
   const askDaemon = createAsk(folder);
 
   async function ask(hook: string, event: JsonObject, context: HookContext): Promise<PluginAnswer> {
@@ -89,10 +89,10 @@ function register(api: PluginApi, folder: string, observesModel: boolean): void 
   }
 
   // Other modes only list what a plugin offers.
-  if (api.registrationMode === 'full') void ask('loaded', {}, {});
+  if (launched && api.registrationMode === 'full') void ask('loaded', {}, {});
 }
 
-/** `folder` is the door's. OpenClaw runs a copy of this file, so it cannot be found from here. */
-export function createPlugin(folder: string, observesModel: boolean) {
-  return { id: PLUGIN_ID, register: (api: PluginApi) => register(api, folder, observesModel) };
+/** OpenClaw runs a copy of this file, so the door cannot be found from here. */
+export function createPlugin(settings: PluginSettings) {
+  return { id: PLUGIN_ID, register: (api: PluginApi) => register(api, settings) };
 }

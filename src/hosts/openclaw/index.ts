@@ -1,4 +1,4 @@
-import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
+import { type Capabilities, FULL, partial, unverified } from '../../engine/capabilities.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
 import type { Host } from '../host.ts';
 import { LAUNCHER_EVENTS, MAX_BUDGET_MS } from '../support.ts';
@@ -25,16 +25,30 @@ const plugin: Capabilities = {
   maxBudgetMs: MAX_BUDGET_MS,
 };
 
+const NOT_LOADED = partial(
+  '`agent exec` runs tools without any hooks',
+  'OpenClaw goes on without the plugin if that is switched off or fails to load',
+);
+const FROZEN_INPUT = unverified(partial('another plugin that asks for approval decides which input runs'));
+
+/** Only a launch has the interlock, and chooses the command. */
+const installed: Capabilities = {
+  ...plugin,
+  events: { ...plugin.events, 'tool.before': NOT_LOADED, 'tool.after': NOT_LOADED, 'security.violation': FROZEN_INPUT },
+  controls: { ...plugin.controls, replace_input: FROZEN_INPUT },
+};
+
 export const openclaw: Host = {
   adapter: 'openclaw',
   title: 'OpenClaw',
   program: 'openclaw',
   testedVersions: '>=2026.9.6 <2026.10',
   tools,
-  routes: { launched: { ...plugin, events: { ...plugin.events, ...LAUNCHER_EVENTS } } },
+  routes: { launched: { ...plugin, events: { ...plugin.events, ...LAUNCHER_EVENTS } }, installed },
   decode,
   encode,
   hookSettings,
   prepareLaunch: async (request) => (await import('./launch.ts')).prepareLaunch(request),
+  installer: async () => (await import('./install.ts')).installer,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

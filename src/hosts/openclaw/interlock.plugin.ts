@@ -55,7 +55,7 @@ function guarded(runner: HookRunner): HookRunner {
 
 /** OpenClaw may start itself again before it gets this far, but what it starts afterwards must not load this file. */
 function leaveEnvironment(): void {
-  const others = process.env.NODE_OPTIONS?.replace(`--import=${import.meta.url}`, '').trim();
+  const others = process.env.NODE_OPTIONS?.replace(/--import=\S+\/interlock\.mjs/, '').trim();
   if (others) process.env.NODE_OPTIONS = others;
   else delete process.env.NODE_OPTIONS;
 }

@@ -2,30 +2,32 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Launch, LaunchRequest } from '../host.ts';
 import { hostAsset, RUNS_ELSEWHERE, wouldEscape } from '../launching.ts';
+import type { PluginSettings } from '../plugin-client.ts';
+import { readTextIfPresent } from '../settings-file.ts';
 import { readInvocation } from './arguments.ts';
 import { launchConfig, refuseEscapes } from './config.ts';
 import { locate } from './locations.ts';
 import { PLUGIN_ID } from './plugin-api.ts';
-import { readConfig } from './read-config.ts';
+import { parseConfig } from './read-config.ts';
 
 /** A gateway can take a minute to load its plugins on a busy machine. The interlock lets no tool run meanwhile. */
 const PROOF_MS = 180_000;
 
-/** The plugin folder, by path under the door's `folder`. */
-export function pluginFiles(folder: string, observesModel: boolean): Record<string, string> {
+/** The plugin folder, by path under the door's folder. */
+export function pluginFiles(settings: PluginSettings): Record<string, string> {
   const manifest = {
     id: PLUGIN_ID,
     description: 'Enforces the Reins policy on every tool call.',
     activation: { onStartup: true },
     contracts: { agentToolResultMiddleware: ['openclaw'] },
-    configSchema: { type: 'object', additionalProperties: false },
+    configSchema: { type: 'object', properties: { replaced: { type: 'array' } }, additionalProperties: false },
   };
   const packageJson = { name: PLUGIN_ID, version: '1.0.0', type: 'module', openclaw: { extensions: ['./index.js'] } };
   return {
     'plugin/openclaw.plugin.json': JSON.stringify(manifest),
     'plugin/package.json': JSON.stringify(packageJson),
     'plugin/index.js': `${hostAsset('openclaw/hooks.plugin.js')}
-export default createPlugin(${JSON.stringify(folder)}, ${observesModel});
+export default createPlugin(${JSON.stringify(settings)});
 `,
   };
 }
@@ -35,7 +37,7 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   const { words, profile } = readInvocation(argv, args);
   if (env.OPENCLAW_CONTAINER?.trim()) throw wouldEscape('OPENCLAW_CONTAINER', RUNS_ELSEWHERE);
   const { stateDir, configFile } = locate(request, profile);
-  const config = readConfig(configFile);
+  const config = parseConfig(readTextIfPresent(configFile) ?? '{}', configFile);
   refuseEscapes(config, configFile);
 
   const interlock = `--import=${pathToFileURL(join(folder, 'interlock.mjs'))}`;
@@ -54,8 +56,9 @@ export function prepareLaunch(request: LaunchRequest): Launch {
     files: {
       'openclaw.json': JSON.stringify(launchConfig(config, join(folder, 'plugin'))),
       'interlock.mjs': hostAsset('openclaw/interlock.plugin.js'),
-      ...pluginFiles(folder, request.events.has('model.before_request')),
+      ...pluginFiles({ folder, launched: true, observesModel: request.events.has('model.before_request') }),
     },
+    protects: [configFile],
     proofWithinMs: PROOF_MS,
   };
 }

@@ -42,9 +42,9 @@ function expand(value: Json, file: string, depth: number): Json {
   return [...included, ...(own.length > 0 ? [Object.fromEntries(own)] : [])].reduce(merged, {});
 }
 
-/** The user's config with its includes in place; an empty one if there is no file. Throws a Refusal if it cannot be read. */
-export function readConfig(file: string): JsonObject {
-  const config = expand(parse(readTextIfPresent(file) ?? '{}', file), file, 0);
+/** The config that `file` holds, with its includes in place. Throws a Refusal if it cannot be read. */
+export function parseConfig(text: string, file: string): JsonObject {
+  const config = expand(parse(text, file), file, 0);
   if (isObject(config)) return config;
   throw unreadable('These settings are not an object.', file);
 }

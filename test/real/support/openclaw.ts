@@ -1,7 +1,5 @@
 // The real OpenClaw, for one turn of its own or as a gateway.
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '../../../src/engine/json.ts';
@@ -12,6 +10,7 @@ import type { Rehearsal } from '../../../src/hosts/rehearsal/rehearsal.ts';
 import type { Contract } from '../../support/contract.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import type { Workspace } from '../../support/workspace.ts';
+import { freePort } from './port.ts';
 import { node24, pinned } from './programs.ts';
 
 const CONFIG = '.openclaw/openclaw.json';
@@ -58,14 +57,6 @@ export interface Gateway {
   post(path: string, body: object): Promise<string>;
   /** One turn over HTTP. */
   say(text: string): Promise<string>;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Launched with no arguments. `use` runs once the gateway is ready. */
