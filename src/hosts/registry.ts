@@ -8,11 +8,12 @@ import { gemini } from './gemini/index.ts';
 import { hermes } from './hermes/index.ts';
 import type { Host, Route } from './host.ts';
 import { openclaw } from './openclaw/index.ts';
+import { opencode } from './opencode/index.ts';
 import { qoder } from './qoder/index.ts';
 import { qwen } from './qwen/index.ts';
 import { qwenpaw } from './qwenpaw/index.ts';
 
-export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw];
+export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw, opencode];
 
 /** Throws a Refusal that lists the hosts if there is none of this name. */
 export function hostNamed(name: Adapter | (string & {})): Host {
