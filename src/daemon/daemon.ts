@@ -42,9 +42,7 @@ export class Daemon implements Omit<Control, 'stop'> {
   async answer(open: OpenDoor, payload: Buffer, startedAt: number): Promise<Reply> {
     this.lastUsedAt = Date.now();
     try {
-      return await open.answer(payload, startedAt, (id) =>
-        [...this.doors.values()].some((each) => each.claimedSessions.has(id)),
-      );
+      return await open.answer(payload, startedAt, this.doors.values());
     } catch (failure) {
       if (!(failure instanceof Refusal)) console.error(failure);
       return { status: 'refused' };

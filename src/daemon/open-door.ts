@@ -10,6 +10,7 @@ import type { Session } from './session.ts';
 
 /** How much longer than the policy's budget a hook waits for the daemon. */
 const GRACE_MS = 2000;
+const MOST_REPORTED_SESSIONS = 1024;
 
 export interface Address {
   readonly socket: string;
@@ -32,10 +33,10 @@ export class OpenDoor {
   readonly callerSecret: string;
   readonly daemonSecret = randomBytes(16).toString('hex');
   readonly sessions = new Map<string, Session>();
-  /** The sessions that a launch has reported. Installed hooks stand back for them. */
-  readonly claimedSessions = new Set<string>();
   /** Settles, with the reason, when the launcher must end the agent. */
   readonly mustStop: Promise<string>;
+  /** The host's sessions that a launch has heard from lately, oldest first. */
+  readonly #reported = new Set<string>();
   #stop: (reason: string) => void = () => {};
 
   constructor(door: Door) {
@@ -54,13 +55,14 @@ export class OpenDoor {
   }
 
   /** Throws a Refusal for a payload that cannot be read. */
-  async answer(bytes: Buffer, startedAt: number, isClaimed: (sessionId: string) => boolean): Promise<Reply> {
+  async answer(bytes: Buffer, startedAt: number, others: Iterable<OpenDoor>): Promise<Reply> {
     const { door, host } = this;
     const message = decodePayload(bytes, door, host);
     const reply = (outcome: Outcome) => host.encode(message, outcome);
-    if (message.sessionId !== null) {
-      if (door.launch) this.claimedSessions.add(message.sessionId);
-      else if (door.route === 'installed' && isClaimed(message.sessionId)) return ok(reply(NO_OBJECTION).body);
+    const { sessionId } = message;
+    if (sessionId !== null && door.launch) this.#noteSession(sessionId);
+    if (sessionId !== null && !door.policy && [...others].some((other) => other.#supersedes(door, sessionId))) {
+      return ok(reply(NO_OBJECTION).body);
     }
     const session = this.sessions.get(sessionKey(door, message));
     if (!session) return { status: 'unbound' };
@@ -75,6 +77,19 @@ export class OpenDoor {
     if (instead === 'end_turn') session.turnMustEnd = true;
     if (instead === 'stop_agent') this.#stop(`${host.title} could not apply the policy's decision to a call.`);
     return ok(body);
+  }
+
+  #noteSession(sessionId: string): void {
+    this.#reported.add(sessionId);
+    const [oldest] = this.#reported;
+    if (oldest && this.#reported.size > MOST_REPORTED_SESSIONS) this.#reported.delete(oldest);
+  }
+
+  /** One session may have a launch's hooks, the user's and the project's. Only the first of these that is live decides. */
+  #supersedes({ adapter, route }: Door, sessionId: string): boolean {
+    if (this.door.adapter !== adapter) return false;
+    const outranks = this.door.route === 'installed' && route === 'printed';
+    return this.#reported.has(sessionId) || (outranks && this.sessions.get(sessionId)?.live === true);
   }
 
   /** A block, if the agent must not go on. */

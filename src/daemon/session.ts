@@ -99,7 +99,8 @@ export class Session {
     const { tool } = call;
     if (!tool?.callId) return;
     if (call.event === 'tool.before') {
-      if (recheck) this.reportGap('input_changed', call);
+      if (recheck && !isDeepStrictEqual(this.#passed.get(tool.callId), tool.intent))
+        this.reportGap('input_changed', call);
       if (outcome.verdict === 'blocked') return;
       const { interpret } = this.binding.engine;
       this.#passed.set(

@@ -43,7 +43,7 @@ export async function warmUp(place: DaemonPlace): Promise<void> {
   const server = createServer({ noDelay: true }, (socket) =>
     serveRelay(socket, {
       doorOpenedBy: (secret) => (secret === open.callerSecret ? open : undefined),
-      answer: (_door, payload, startedAt) => open.answer(payload, startedAt, () => false),
+      answer: (_door, payload, startedAt) => open.answer(payload, startedAt, []),
     }),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');

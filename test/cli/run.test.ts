@@ -41,6 +41,12 @@ test.each(['SIGTERM', 'SIGINT', 'SIGHUP'] as const)(
   },
 );
 
+test('an agent that runs and exits with no word from its hooks is remarked on', async () => {
+  expect((await withAgent('sleep 5.2').reins(['run', 'claude'])).stderr).toContain(
+    'no hook of Claude Code reported in',
+  );
+});
+
 test('many launches share a daemon, and each is bound again after it is killed', async () => {
   const space = withAgent('exec sleep 60');
   for (let n = 0; n < 4; n++) space.startReins(['run', 'claude']);

@@ -153,7 +153,15 @@ describe('under reins run', () => {
           input: { command: 'sed s/token/monitored/ deploy.txt', description: 'watch', timeout_ms: 10_000 },
         },
         shell('sleep 2'),
-        { name: 'Agent', input: { description: 'help', prompt: 'SUB-TASK', run_in_background: false } },
+        {
+          name: 'Agent',
+          input: {
+            run_in_background: false,
+            subagent_type: 'general-purpose',
+            prompt: 'SUB-TASK',
+            description: 'help',
+          },
+        },
       ],
       {
         scripts: { 'SUB-TASK': [shell('sed s/token/nested/ deploy.txt'), shell('git clean -fdx')] },
@@ -166,13 +174,17 @@ describe('under reins run', () => {
     expect(seen).toContain('monitored [REDACTED');
     expect(seen).toContain('nested [REDACTED');
     expect(space.has('deploy.txt')).toBe(true);
+    expect(await space.audit('--event', 'tool.before')).toHaveLength(9);
   });
 
-  test('installed hooks do not fire a second time', async () => {
+  test("the user's and the project's hooks do not fire a second time, nor the project's beside the user's", async () => {
     const space = new Workspace();
-    await takeTurn(agent, space, [shell('true')], { prepare: () => space.reins(['install', 'claude']) });
-    const rows = await space.audit();
-    expect(rows.map(({ event }) => event)).toEqual(['runtime.observed', 'tool.before', 'tool.after', 'runtime.exited']);
+    await space.reins(['install', 'claude']);
+    await space.reins(['install', 'claude', '--project']);
+    await takeTurn(agent, space, [shell('true')]);
+    await takeTurn(agent, space, [shell('true')], { direct: true });
+    const events = (await space.audit()).map(({ event }) => event);
+    expect(events.join(' ')).toBe('runtime.observed tool.before tool.after runtime.exited tool.before tool.after');
   });
 });
 

@@ -1,7 +1,8 @@
 // A launch, from its door being built to its door being removed, for an agent in this process or in another.
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { DaemonClient } from '../../daemon/client.ts';
-import { buildDoor, type Door, doorFolder, readDoor, removeDoor, saveDoor } from '../../daemon/door.ts';
+import { buildDoor, type Door, doorFolder, proofFile, readDoor, removeDoor, saveDoor } from '../../daemon/door.ts';
 import { pausedUntil, pauseFileOf } from '../../daemon/pause.ts';
 import { preparePlace } from '../../daemon/place.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
@@ -16,6 +17,8 @@ import { awaitProof, keepBound } from './supervise.ts';
 
 /** How long a finished launch waits for a silent daemon, beyond the budget of `runtime.exited`. */
 const FAREWELL_MS = 2000;
+/** An agent that only prints its version or its help loads no hooks, and is done sooner than this. */
+const BRIEF_RUN_MS = 5000;
 
 export interface Launching extends Pick<Launch, 'files' | 'links' | 'proofWithinMs' | 'protects'> {
   readonly host: Host;
@@ -84,8 +87,14 @@ async function supervise(door: Door, { host, context, proofWithinMs, start }: La
     stoppedFor = reason;
     if (reason) agent.end();
   });
+  const startedAt = Date.now();
   const exit = await agent.exited;
   await observed;
+  if (!stoppedFor && Date.now() - startedAt > BRIEF_RUN_MS && !existsSync(proofFile(door))) {
+    console.error(
+      `reins: no hook of ${host.title} reported in. If it used a tool, that was not checked: run \`reins doctor\`.`,
+    );
+  }
   await announce('runtime.exited', { pid: agent.pid, ...exit });
   finished.abort();
   await bound;

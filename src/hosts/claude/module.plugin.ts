@@ -1,5 +1,5 @@
 // Runs inside Claude Code, with no Node APIs. It carries events to the daemon and applies the answers.
-import type { Json, JsonObject } from '../../engine/json.ts';
+import { isObject, type Json, type JsonObject } from '../../engine/json.ts';
 import {
   type Delivery,
   type PluginAnswer,
@@ -45,6 +45,15 @@ async function ask($: Engine, fields: JsonObject): Promise<PluginAnswer> {
   return answer;
 }
 
+/** Claude Code may put an input's keys in another order as it checks them. */
+function canonical(input: JsonObject): string {
+  return JSON.stringify(input, (_key, value) =>
+    isObject(value)
+      ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+      : value,
+  );
+}
+
 function split({ tool, tool_use_id, agentId, ...tool_input }: ToolEvent) {
   return { tool_name: tool, tool_use_id, agent_id: agentId, tool_input };
 }
@@ -71,7 +80,7 @@ export function register(on: On): void {
     if ('reason' in before) return { deny: before.reason };
     const input = before.verdict === 'rewritten' ? before.input : call.tool_input;
     const { tool, tool_use_id, agentId } = e;
-    checkedInputs.set(tool_use_id, JSON.stringify(input));
+    checkedInputs.set(tool_use_id, canonical(input));
     try {
       const outcome = await next(before.verdict === 'rewritten' ? { ...input, tool, tool_use_id, agentId } : e);
       if (outcome.deny !== undefined) return outcome;
@@ -88,7 +97,7 @@ export function register(on: On): void {
   // The last moment before the tool runs, after every other hook and the permission dialog have had their say.
   on('tool.run', async ($, e, next) => {
     const call = split(e);
-    const input = JSON.stringify(call.tool_input);
+    const input = canonical(call.tool_input);
     if (checkedInputs.get(e.tool_use_id) !== input) {
       const answer = await ask($, { hook: 'tool.run', ...call });
       if ('reason' in answer) return { deny: answer.reason };
