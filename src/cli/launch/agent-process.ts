@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Environment } from '../../engine/call.ts';
 import type { Argv } from '../../engine/plan.ts';
+import { endTree } from '../../process/tree.ts';
 
 export interface Exit {
   readonly status: number | null;
@@ -29,12 +30,14 @@ export async function startAgent([program, ...args]: Argv, env: Environment): Pr
   for (const signal of FROM_KEYBOARD) process.on(signal, () => hasTerminal || child.kill(signal));
   const exited = new Promise<Exit>((resolve) => child.on('exit', (status, signal) => resolve({ status, signal })));
   await once(child, 'spawn');
+  const pid = child.pid as number;
+  let ending: Promise<void> | undefined;
   return {
-    pid: child.pid ?? 0,
-    exited,
+    pid,
+    exited: exited.finally(() => ending),
     end() {
-      child.kill('SIGTERM');
-      setTimeout(() => child.kill('SIGKILL'), END_MS).unref();
+      // The program may be a wrapper that passes no signal on to the agent itself.
+      if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, END_MS);
     },
   };
 }
