@@ -38,6 +38,8 @@ export class Session {
   readonly #pauseFile: string;
   /** What each call that was let through would do, by its id, until its result comes. */
   readonly #passed = new Map<string, ToolCall['intent']>();
+  /** The host's session that ended last. Some hosts say so several times. */
+  #ended: string | null | undefined;
 
   constructor(binding: Binding, services: Services, pauseFile: string) {
     this.binding = binding;
@@ -52,6 +54,11 @@ export class Session {
     const { scene, engine } = binding;
     const { audit, grants } = this.#services;
     this.lastUsedAt = Date.now();
+    if (call.event === 'session.start') this.#ended = undefined;
+    if (call.event === 'session.end') {
+      if (this.#ended === call.sessionId) return NO_OBJECTION;
+      this.#ended = call.sessionId;
+    }
     if (!ALWAYS_AUDITED.has(call.event) && !engine.plan.events.has(call.event)) return NO_OBJECTION;
 
     const paused = pausedUntil(this.#pauseFile) !== undefined;
