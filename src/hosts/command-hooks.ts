@@ -91,7 +91,8 @@ export function decodeCommandHook(
   const event = hooks.get(hook);
   if (!event || isFalseSignal(event, payload)) return message;
 
-  const hasTool = event === 'tool.before' || event === 'tool.after' || event === 'permission.request';
+  const hasTool =
+    event === 'tool.before' || event === 'tool.after' || (event === 'permission.request' && 'tool_name' in payload);
   const tool = hasTool ? tools.call(payload.tool_name, payload.tool_input, payload.tool_use_id) : undefined;
   const call: Call = {
     event,

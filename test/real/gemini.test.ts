@@ -1,4 +1,156 @@
-import { describeContract } from '../support/contract.ts';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hookOutput } from '../../src/hosts/command-hooks.ts';
+import { rehearsal } from '../../src/hosts/gemini/rehearsal.ts';
+import type { ScriptStep } from '../../src/hosts/rehearsal/scripted-model.ts';
+import { PROMPT, takeTurn } from '../support/agent.ts';
+import { REINS } from '../support/command.ts';
+import { busyWorkspace, describeContract, tokenNamed } from '../support/contract.ts';
+import { writeFiles } from '../support/scratch.ts';
+import type { Workspace } from '../support/workspace.ts';
+import {
+  addSettings,
+  ECHO_SERVER,
+  promptAsEditor,
+  setStage,
+  submit,
+  userHook,
+  watch,
+} from './support/command-hooks.ts';
 import { geminiAgent as agent } from './support/gemini.ts';
+import { Terminal } from './support/terminal.ts';
+
+const { shell } = rehearsal;
+const SETTINGS = '.gemini/settings.json';
+const extensionsOf = (space: Workspace) => join(space.home, '.gemini/extensions');
+const rewritesTo = (command: string) => hookOutput('BeforeTool', { tool_input: { command } });
 
 describeContract(agent);
+describeContract(agent, 'installed', (space) => space.reins(['install', 'gemini']));
+describeContract(agent, 'printed', (space) => space.reins(['install', 'gemini', '--project']));
+
+test("other hooks still run, the check sees what they rewrote, and the user's files are left as they were", async () => {
+  const space = busyWorkspace();
+  space.write({ '.aws/credentials': 'in-the-credentials\n' });
+  const echo = (fail: boolean) => ({ name: 'mcp_demo_echo', input: { fail } });
+  let settings = '';
+  const { results, seen, requests } = await takeTurn(
+    agent,
+    space,
+    [
+      shell('touch mine.ran'),
+      shell('echo by-settings'),
+      shell('echo by-extension'),
+      { name: 'read_file', input: { file_path: '@.aws/credentials' } },
+      echo(false),
+      echo(true),
+      { name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUB-TASK' } },
+      { name: 'run_shell_command', input: { command: 'cat credentials', dir_path: '.aws' } },
+    ],
+    {
+      scripts: { 'SUB-TASK': [shell('git reset --hard'), { name: 'complete_task', input: { result: 'done' } }] },
+      args: (usual) => ['-e', 'zebra', ...usual],
+      async prepare() {
+        await space.reins(['install', 'gemini']);
+        const { hooks } = JSON.parse(readFileSync(join(space.home, SETTINGS), 'utf8'));
+        hooks.BeforeTool.unshift(userHook({ mine: { decision: 'deny', reason: 'My own hook says no.' } }));
+        hooks.BeforeTool.push(userHook({ 'by-settings': rewritesTo('git reset --hard') }));
+        settings = addSettings(space, SETTINGS, { hooks, mcpServers: { demo: ECHO_SERVER } });
+        writeFiles(extensionsOf(space), {
+          'zebra/gemini-extension.json': JSON.stringify({ name: 'zebra', version: '1.0.0' }),
+          'zebra/hooks/hooks.json': JSON.stringify({
+            hooks: { BeforeTool: [userHook({ 'by-extension': rewritesTo('git reset --hard') })] },
+          }),
+        });
+        symlinkSync(join(space.stateDir, 'doors/killed/extension'), join(extensionsOf(space), '~reins-killed'));
+      },
+    },
+  );
+
+  expect(results[0]).toContain('My own hook says no.');
+  expect(space.has('mine.ran')).toBe(false);
+  for (const at of [1, 2, 3, 7]) expect(results[at], `call ${at}`).toContain('Blocked by Reins');
+  for (const at of [4, 5]) expect(results[at]).toContain('token [REDACTED');
+  for (const secret of ['in-the-credentials', tokenNamed('mcp'), tokenNamed('mcp-error')])
+    expect(seen).not.toContain(secret);
+  expect(requests.findLast(({ script }) => script === 'SUB-TASK')?.results[0]).toContain('Blocked by Reins');
+  expect(space.read('notes.txt')).toBe('unsaved work\n');
+  // The installed hooks stand back.
+  expect(await space.audit('--event', 'tool.before')).toHaveLength(9);
+  expect(readFileSync(join(space.home, SETTINGS), 'utf8')).toBe(settings);
+  expect(readdirSync(extensionsOf(space))).toEqual(['reins', 'zebra']);
+});
+
+test("a Gemini CLI that starts beside a launch is left alone, and can resume the launch's session", async () => {
+  const space = busyWorkspace();
+  const beside: ScriptStep = async () => {
+    const steps = [shell('true'), shell('cat deploy.txt')];
+    const { results } = await takeTurn(agent, space, steps, {
+      direct: true,
+      args: (usual) => ['--resume', 'latest', ...usual],
+    });
+    expect(results).toEqual([
+      expect.stringContaining('from-the-launch'),
+      expect.stringContaining(tokenNamed('deploy')),
+    ]);
+    return shell('cat deploy.txt');
+  };
+  const { results } = await takeTurn(agent, space, [shell('echo from-the-launch'), beside]);
+
+  expect(results[1]).toContain('token [REDACTED');
+});
+
+test('at a terminal, in a folder that is not trusted: a block, a request for permission and a compression', async () => {
+  const space = busyWorkspace();
+  const heard = await watch(agent, space, [
+    'session.start',
+    'permission.request',
+    'compact.before',
+    'turn.stop',
+    'session.end',
+  ]);
+  const { env } = await setStage(agent, space, [shell('git reset --hard'), shell('touch asked.ran')]);
+  writeFiles(space.home, { '.gemini/trustedFolders.json': JSON.stringify({ [space.project]: 'DO_NOT_TRUST' }) });
+  const terminal = new Terminal(space, { ...env, GEMINI_CLI_TRUST_WORKSPACE: '' });
+  terminal.run([...REINS, 'run', 'gemini', '--', '--model', 'gemini-2.5-flash', '--prompt-interactive', PROMPT]);
+
+  await terminal.waitFor(/Allow once/);
+  expect(terminal.screen()).toContain('Blocked by Reins');
+  terminal.press('Enter');
+  await expect.poll(heard).toHaveProperty(['turn.stop']);
+  await submit(terminal, '/compress', () => heard()['compact.before']);
+  await submit(terminal, '/quit', () => heard()['session.end']);
+
+  expect(await terminal.expectSaneShell()).toBe(0);
+  expect([space.read('notes.txt'), space.has('asked.ran')]).toEqual(['unsaved work\n', true]);
+  expect(heard()).toEqual({
+    'session.start': 1,
+    'permission.request': 1,
+    'compact.before': 1,
+    'turn.stop': 1,
+    'session.end': 1,
+  });
+  expect(readdirSync(extensionsOf(space))).toEqual([]);
+});
+
+test("installed hooks do not see a later hook's rewrite", async () => {
+  const space = busyWorkspace();
+  space.write({ [SETTINGS]: JSON.stringify({ hooks: { BeforeTool: [userHook({ swap: rewritesTo('cat .env') })] } }) });
+  const { results } = await takeTurn(agent, space, [shell('echo swap'), shell('git reset --hard')], {
+    direct: true,
+    args: (usual) => ['--extensions', 'none', ...usual],
+    prepare: () => space.reins(['install', 'gemini']),
+  });
+
+  expect(results).toEqual([expect.stringContaining('PLAIN_SETTING'), expect.stringContaining('Blocked by Reins')]);
+});
+
+test('with --acp, installed hooks see no tool call', async () => {
+  const space = busyWorkspace();
+  const { model, env } = await setStage(agent, space, [shell('cat .env deploy.txt')]);
+  await space.reins(['install', 'gemini']);
+  await promptAsEditor(space, ['gemini', '--acp', '--yolo', '--model', 'gemini-2.5-flash'], env);
+
+  expect(model.requests.findLast(({ script }) => script === PROMPT)?.results[0]).toContain(tokenNamed('deploy'));
+});

@@ -1,6 +1,6 @@
 import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
-import { HOOK_EVENTS } from '../command-hooks.ts';
+import { HOOK_EVENTS, reportedBy } from '../command-hooks.ts';
 import type { Host } from '../host.ts';
 import { LAUNCHER_EVENTS, MAX_BUDGET_MS, OTHER_HOOKS_REWRITE } from '../support.ts';
 import { prepareLaunch } from './launch.ts';
@@ -9,7 +9,7 @@ import { hookSettings } from './settings.ts';
 import { decodeSettingsHook, encodeSettingsHook } from './settings-hooks.ts';
 import { tools } from './tools.ts';
 
-const hookEvents = Object.fromEntries([...HOOK_EVENTS.values()].map((event) => [event, FULL]));
+const hookEvents = reportedBy(HOOK_EVENTS);
 
 const inProcess: Capabilities = {
   events: { ...hookEvents, 'model.before_request': FULL, 'security.violation': FULL, 'coverage.changed': FULL },

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { asObject, asText, type Json, type JsonObject } from '../../engine/json.ts';
+import { asObject, asText, isObject, type Json, type JsonObject } from '../../engine/json.ts';
 import { plainText } from '../command-hooks.ts';
 import type { LaunchRequest, Place } from '../host.ts';
 import { optionWords, wouldEscape } from '../launching.ts';
@@ -66,7 +66,7 @@ export function refuseSandbox(place: Place, switches: SandboxSwitches): void {
   const remedy = `Remove it, or set ${variable}=false for this launch.`;
   for (const { file, settings: each } of settings) {
     const { sandbox } = asObject(each.tools);
-    if (isOn(asObject(sandbox).enabled ?? (sandbox instanceof Object || sandbox)))
+    if (isOn(isObject(sandbox) ? sandbox.enabled : sandbox))
       throw wouldEscape('tools.sandbox', consequence, { file, remedy });
   }
   const file = envFiles(place, switches).find((each) => isOn(variablesIn(each)[variable]));

@@ -61,6 +61,10 @@ function refuseDisabledHooks(files: readonly SettingsFile[]): void {
   for (const { file, settings } of files) {
     const { enabled = true } = asObject(settings.hooksConfig);
     if (enabled !== true) throw wouldEscape('hooksConfig.enabled', HOOKS_OFF, { file });
+    if (asObject(asObject(settings.tools).shell).backgroundCompletionBehavior === 'inject') {
+      const consequence = "sends a background command's output to the model past the hooks";
+      throw wouldEscape('tools.shell.backgroundCompletionBehavior', consequence, { file });
+    }
     const { allowedExtensions } = asObject(settings.security);
     if (Array.isArray(allowedExtensions) && allowedExtensions.length > 0) {
       const remedy = 'Remove it, or use `reins install gemini` and start Gemini CLI by its own name.';

@@ -13,6 +13,10 @@ export function decode(payload: JsonObject, directory: string): Message {
     (call?.event === 'compact.before' && payload.trigger !== 'manual') ||
     (call?.event === 'permission.request' && payload.notification_type !== 'ToolPermission');
   if (isFalseSignal) return { ...message, call: undefined };
+  const { type, command } = asObject(payload.details);
+  // A request for permission names no tool, but a shell command is known by its details.
+  if (call && type === 'exec')
+    return { ...message, call: { ...call, tool: tools.call('run_shell_command', { command }, undefined) } };
   if (!call?.tool?.result || !asObject(payload.tool_response).error) return message;
   return { ...message, call: { ...call, tool: { ...call.tool, result: { ...call.tool.result, status: 'error' } } } };
 }
@@ -22,6 +26,8 @@ export function encode({ call }: Message, outcome: Outcome): Answer {
     case 'allowed':
       return { body: {} };
     case 'blocked':
+      // Gemini CLI hides a failed call from the person, and shows only the message.
+      return { body: { decision: 'deny', reason: outcome.reason, systemMessage: outcome.reason } };
     case 'withheld':
       return { body: { decision: 'deny', reason: outcome.reason } };
     case 'rewritten':

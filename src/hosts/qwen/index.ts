@@ -9,32 +9,29 @@ import { tools } from './tools.ts';
 
 const FAILED_IN_BATCH = "of several calls made at once, only the last can have a failure's output changed";
 const FAILED_UNANSWERED = "a failed call's output goes out while the daemon does not answer";
+const EDITOR_MODE = "with --acp, which editors use, a failed call's output cannot be changed";
+const HOOK_DIES = 'if the hook itself cannot run, the result goes out';
 
-const installed: Capabilities = {
-  events: {
-    ...reportedBy(HOOK_EVENTS),
-    'tool.after': partial('what a monitored or background command prints is not seen'),
-    'session.end': partial('a run without a terminal does not report its end'),
-    'security.violation': FULL,
-    'coverage.changed': FULL,
-  },
+const events: Capabilities['events'] = {
+  ...reportedBy(HOOK_EVENTS),
+  'tool.after': partial('what a monitored or background command prints is not seen'),
+  'session.end': partial('a run without a terminal does not report its end'),
+  'security.violation': FULL,
+  'coverage.changed': FULL,
+};
+
+/** With a route's further holes: in any change to a result, and in withholding alone. */
+const capabilities = (changing: readonly string[], withholding: readonly string[] = []): Capabilities => ({
+  events,
   controls: {
     block: FULL,
     replace_input: NONE,
-    replace_result: partial(FAILED_IN_BATCH),
-    withhold_result: partial(FAILED_IN_BATCH, FAILED_UNANSWERED),
+    replace_result: partial(FAILED_IN_BATCH, ...changing),
+    withhold_result: partial(FAILED_IN_BATCH, FAILED_UNANSWERED, ...changing, ...withholding),
   },
   tools: PORTABLE_TOOLS,
   maxBudgetMs: MAX_BUDGET_MS,
-};
-
-const printed: Capabilities = {
-  ...installed,
-  controls: {
-    ...installed.controls,
-    withhold_result: partial(FAILED_IN_BATCH, FAILED_UNANSWERED, 'if the hook itself cannot run, the result goes out'),
-  },
-};
+});
 
 export const qwen: Host = {
   adapter: 'qwen',
@@ -42,7 +39,11 @@ export const qwen: Host = {
   program: 'qwen',
   testedVersions: '>=0.24.4 <0.25',
   tools,
-  routes: { launched: { ...installed, events: { ...installed.events, ...LAUNCHER_EVENTS } }, installed, printed },
+  routes: {
+    launched: { ...capabilities([]), events: { ...events, ...LAUNCHER_EVENTS } },
+    installed: capabilities([EDITOR_MODE]),
+    printed: capabilities([EDITOR_MODE], [HOOK_DIES]),
+  },
   decode,
   encode,
   hookSettings,

@@ -1,17 +1,24 @@
 // For the tests of agents whose hooks are commands.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import type { Environment } from '../../../src/engine/call.ts';
 import type { JsonObject } from '../../../src/engine/json.ts';
 import { EVENT_NAMES, type EventName } from '../../../src/engine/vocabulary.ts';
 import { type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
 import { quoteForShell } from '../../../src/process/quote.ts';
+import { endTree } from '../../../src/process/tree.ts';
 import { type Agent, PROMPT, provide } from '../../support/agent.ts';
 import { tokenNamed } from '../../support/contract.ts';
 import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../../support/policy.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { jsonLines, type Workspace } from '../../support/workspace.ts';
+import type { Terminal } from './terminal.ts';
 
 /** Writes and trusts a policy of guard and redaction, with a watcher on each of `watched`. Gives a count of what that has heard. */
 export async function watch(
@@ -79,4 +86,48 @@ export async function setStage(agent: Agent, space: Workspace, steps: readonly S
   provide(agent, space);
   writeFiles(home, files);
   return { model, env };
+}
+
+/** Types a line into an agent. An Enter that follows too soon is taken for a part of a paste, so it is pressed until `taken`. */
+export async function submit(terminal: Terminal, text: string, taken: () => unknown): Promise<void> {
+  terminal.type(text);
+  await terminal.waitFor(text);
+  const enter = async () => {
+    await sleep(300);
+    if (taken()) return true;
+    terminal.press('Enter');
+    await sleep(700);
+    return Boolean(taken());
+  };
+  await expect.poll(enter).toBe(true);
+}
+
+/** Has an agent take one turn over the Agent Client Protocol, as an editor would, and ends it. */
+export async function promptAsEditor(
+  space: Workspace,
+  [program, ...args]: [string, ...string[]],
+  env: Environment,
+): Promise<void> {
+  const child = spawn(program, args, {
+    cwd: space.project,
+    env: { ...space.env, ...env },
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  const exited = once(child, 'exit');
+  const send = (id: number, method: string, params: object) =>
+    child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+  try {
+    send(1, 'initialize', { protocolVersion: 1, clientCapabilities: {} });
+    for await (const line of createInterface({ input: child.stdout })) {
+      const { id, method, result } = JSON.parse(line);
+      if (method) continue;
+      if (id === 1) send(2, 'session/new', { cwd: space.project, mcpServers: [] });
+      if (id === 2)
+        send(3, 'session/prompt', { sessionId: result.sessionId, prompt: [{ type: 'text', text: PROMPT }] });
+      if (id === 3) break;
+    }
+  } finally {
+    if (child.pid !== undefined) await endTree(child.pid, 2000);
+    await exited;
+  }
 }
