@@ -4,6 +4,7 @@ import { guard, provider, redaction } from './engine.ts';
 import { hook } from './hook.ts';
 import { claude, hosts, plugin } from './hosts.ts';
 import { type Figure, printFigures } from './measure.ts';
+import { validate } from './validate.ts';
 import { replay, verbs } from './verbs.ts';
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   redaction,
   replay,
   verbs,
+  validate,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

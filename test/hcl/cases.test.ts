@@ -74,3 +74,9 @@ test.each([[[]], [['--json']]])('validate %j names each faulty file and echoes n
   expect(Object.keys(files).filter((file) => !(stdout + stderr).includes(file))).toEqual([]);
   expect(stdout + stderr).not.toContain(SECRET.slice(3, 12));
 });
+
+test('validate knows the format by its extension, in either case', async () => {
+  const cwd = scratchFolder({ 'agent.hcl': 'settings {}', 'OTHER.HCL': 'settings {}' });
+  const { status, stdout } = await reins(['validate', 'agent.hcl', 'OTHER.HCL'], { cwd });
+  expect([status, stdout]).toEqual([0, 'agent.hcl is valid.\nOTHER.HCL is valid.\n']);
+});

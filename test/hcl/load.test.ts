@@ -49,6 +49,7 @@ test.each([
   [profile(block('model', 'primary = {}')), 'wrong_form agent_profile.p.model.primary'],
   [hook('plan-ready'), 'undeclared_provider hook.plan-ready.provider'],
   [declare('a') + hook('post-apply', 'veto'), 'warning veto_point hook.post-apply'],
+  [declare('a') + hook('plan-ready', 'transform'), 'warning transform_point hook.plan-ready'],
   [declare('a') + hook('post-apply') + hook('post-apply'), 'warning duplicate_hook hook.post-apply'],
   [settings('log_level = "INFO"'), 'invalid_value settings.log_level'],
   [settings('telemetry = "true"'), 'wrong_type settings.telemetry'],

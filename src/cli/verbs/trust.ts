@@ -32,7 +32,7 @@ export function trust(named: string | undefined, options: { readonly json?: bool
 
 function trustNamed(named: string): Trusted[] {
   const file = resolve(named);
-  return file.endsWith('.hcl') ? approve([reviewAgent(file)]) : [{ file, ...trustFile(named, process.env, builtins) }];
+  return /\.hcl$/i.test(file) ? approve([reviewAgent(file)]) : [{ file, ...trustFile(named, process.env, builtins) }];
 }
 
 function reviewAgent(file: string): Found {

@@ -25,7 +25,7 @@ const FORMATS: readonly Format[] = [
       (await import('../../fleet/admission/offline/openclaw-file.ts')).checkOpenClawFile(bytes, file, compute),
   },
   {
-    claims: (file) => file.endsWith('.hcl'),
+    claims: (file) => /\.hcl$/i.test(file),
     check: async (bytes, file) => (await import('../validate-agent.ts')).checkAgentFile(bytes, file),
   },
   {

@@ -1,5 +1,5 @@
 // The rules for what a provider says of its own config.
-import { shortName } from '../hcl/site.ts';
+import { shortName } from '../hcl/syntax.ts';
 import { ATTRIBUTE_TYPES, type Config, type ConfigAttribute, type ConfigValue } from './model.ts';
 
 const MOST_DEPTH = 64;

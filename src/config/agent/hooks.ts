@@ -4,6 +4,9 @@ import { HOOK_MODES, HOOK_POINTS, type Hook } from './model.ts';
 import type { ProviderName } from './providers.ts';
 import { timeout } from './settings.ts';
 
+const POINTS = { veto: ['pre-tool-call', 'plan-ready'], transform: ['context-assemble', 'pre-model-call'] };
+
+/** What the format allows but the kernel cannot honour is a warning here, and is refused when providers start. */
 export function readHooks(root: Section, providerName: ProviderName, defaultTimeoutMs: number): Hook[] {
   const fields = { provider: providerName(), mode: oneOf(HOOK_MODES), timeout_ms: timeout };
   const seen = new Set<string>();
@@ -12,8 +15,8 @@ export function readHooks(root: Section, providerName: ProviderName, defaultTime
     const point = oneOf(HOOK_POINTS)(section.label, site);
     const { provider, mode, timeout_ms } = section.read(fields, { required: ['provider', 'mode'] });
     if (!point || !provider || !mode) return [];
-    if (mode === 'veto' && point !== 'pre-tool-call' && point !== 'plan-ready') {
-      site.warn('veto_point', 'The agent will not start: a hook can veto only at pre-tool-call and plan-ready.');
+    if (mode !== 'observe' && !POINTS[mode].includes(point)) {
+      site.warn(`${mode}_point`, `The agent will not start: a hook can ${mode} only at ${POINTS[mode].join(' and ')}.`);
     }
     if (seen.has(`${point} ${provider}`)) {
       site.warn('duplicate_hook', 'The agent will not start: this provider already has a hook at this point.');

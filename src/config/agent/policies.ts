@@ -1,6 +1,6 @@
 import { filled, objectOf, oneOf } from '../hcl/readers.ts';
 import type { Section } from '../hcl/section.ts';
-import { shortName } from '../hcl/site.ts';
+import { shortName } from '../hcl/syntax.ts';
 import { MATCH_KINDS, POLICY_ACTIONS, type Policy, type PolicyMatch, RISKS } from './model.ts';
 import type { ProviderName } from './providers.ts';
 

@@ -9,8 +9,8 @@ import { readEnvironment } from './environment.ts';
 import type { ConfigSchema, Provider } from './model.ts';
 import { builtinOf, isForgeAddress } from './sources.ts';
 
-/** Suggesting takes time in proportion to the names there are. */
-const MOST_TO_SUGGEST_FROM = 200;
+/** Each takes time in proportion to the names there are. */
+const MOST_SUGGESTIONS = 10;
 
 type Schemas = ReadonlyMap<string, ConfigSchema>;
 
@@ -82,10 +82,11 @@ const constraint = stringThat(
 );
 
 function namesAmong(names: ReadonlySet<string>): ProviderName {
+  let misses = 0;
   return (effect) => (value, site) => {
     const name = string(value, site);
     if (name === undefined || names.has(name)) return name;
-    const hint = names.size > MOST_TO_SUGGEST_FROM ? '' : didYouMean(name, names);
+    const hint = ++misses > MOST_SUGGESTIONS ? '' : didYouMean(name, names);
     if (!effect) return site.refuse('undeclared_provider', `This provider is not in required_providers.${hint}`);
     site.warn('undeclared_provider', `This provider is not in required_providers, so ${effect}.${hint}`);
     return name;

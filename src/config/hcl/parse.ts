@@ -1,7 +1,7 @@
 import { Cursor } from './cursor.ts';
 import { parseExpression } from './expressions.ts';
 import { HclFault } from './fault.ts';
-import type { Attribute, Block, Body, Name } from './syntax.ts';
+import { type Attribute, type Block, type Body, type Name, shortName } from './syntax.ts';
 import { parseQuoted } from './templates.ts';
 
 const ONE_ARGUMENT =
@@ -27,9 +27,13 @@ function parseBody(cursor: Cursor, opening?: number): Body {
       const value = parseExpression(cursor);
       endLine(cursor, 'An argument');
       if (attributes.has(name.name)) {
-        throw new HclFault('duplicate_argument', `The argument ${name.name} is already set in this body.`, name);
+        throw new HclFault(
+          'duplicate_argument',
+          `The argument ${shortName(name.name)} is already set in this body.`,
+          name,
+        );
       }
-      attributes.set(name.name, { ...name, value });
+      attributes.set(name.name, { value, ...name });
     } else {
       blocks.push(parseBlock(cursor, name));
       endLine(cursor, 'A block');
@@ -58,7 +62,7 @@ function parseBlock(cursor: Cursor, type: Name): Block {
   const opening = cursor.at - 1;
   const isOneLine = !['\n', '}', ''].includes(cursor.peek());
   const body = isOneLine ? parseOneLine(cursor, opening) : cursor.nested(() => parseBody(cursor, opening));
-  return { ...type, labels, ...body };
+  return { labels, ...type, ...body };
 }
 
 function parseLabel(cursor: Cursor): Name {
@@ -75,5 +79,5 @@ function parseOneLine(cursor: Cursor, opening: number): Body {
   }
   const value = parseExpression(cursor);
   if (!cursor.take('}')) throw cursor.unclosed(opening, ONE_ARGUMENT);
-  return { attributes: [{ ...name, value }], blocks: [] };
+  return { attributes: [{ value, ...name }], blocks: [] };
 }

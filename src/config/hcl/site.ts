@@ -1,12 +1,7 @@
 import { error, type Path, type Range, warning } from '../../diagnostics/diagnostic.ts';
 import { hiddenKey, readsAsName } from '../../diagnostics/keys.ts';
 import type { Reading } from './reading.ts';
-import type { Expression, ObjectItem, Span } from './syntax.ts';
-
-const LONGEST_NAME = 128;
-
-/** A label or an argument's name, as a path shows it. */
-export const shortName = (name: string) => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
+import { type Expression, type ObjectItem, type Span, shortName } from './syntax.ts';
 
 /** The place of a value or a block, at which its faults are recorded. */
 export class Site {
@@ -30,7 +25,7 @@ export class Site {
 
   /** Gives undefined, so that a reader can return it. */
   refuse(code: string, message: string): undefined {
-    this.reading.add(error(code, message, { path: this.path, range: this.range }));
+    if (!this.reading.isFull) this.reading.add(error(code, message, { path: this.path, range: this.range }));
   }
 
   warn(code: string, message: string): void {

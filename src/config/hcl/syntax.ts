@@ -11,6 +11,11 @@ export interface Name extends Span {
   readonly name: string;
 }
 
+const LONGEST_NAME = 128;
+
+/** A label or an argument's name, as a diagnostic shows it. */
+export const shortName = (name: string) => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
+
 export interface Body {
   /** Both in the order of the text. No two attributes share a name. */
   readonly attributes: readonly Attribute[];

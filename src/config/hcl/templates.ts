@@ -118,7 +118,7 @@ function readSequence(cursor: Cursor): Piece {
     if (!stripsAfter && !cursor.take('}')) {
       throw cursor.unclosed(from + 1, 'The closing } must come here. For the text ${ or %{, write $${ or %%{.');
     }
-    return { ...sequence, stripsBefore: opening.endsWith('~'), stripsAfter, from, to: cursor.end };
+    return { stripsBefore: opening.endsWith('~'), stripsAfter, from, to: cursor.end, ...sequence };
   }, 'ignored');
 }
 
