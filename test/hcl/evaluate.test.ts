@@ -40,6 +40,7 @@ test.each([
 ])('%s', (written, value) => expect(evaluate(written)).toEqual(value));
 
 test.each([
+  ['<<E\nE\r\r', 'syntax'],
   ['var.a', 'no_variables'],
   ['upper("a")', 'unknown_function'],
   ['env()', 'wrong_arguments'],

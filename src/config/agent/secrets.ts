@@ -16,7 +16,7 @@ export function refuseSecret(site: Site): undefined {
   return site.refuse('literal_secret', AS_ENV);
 }
 
-export function holdsSecret({ sensitive, object_attributes }: ConfigAttribute): boolean {
+function holdsSecret({ sensitive, object_attributes }: ConfigAttribute): boolean {
   return sensitive === true || (object_attributes ?? []).some(holdsSecret);
 }
 

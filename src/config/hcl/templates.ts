@@ -58,7 +58,8 @@ export function parseHeredoc(cursor: Cursor): Expression {
       const message = 'This heredoc is never closed. Its marker must stand alone on a line, with a line end after it.';
       throw cursor.fault(message, { from, to: marker.to });
     }
-    if (cursor.text.slice(cursor.at, lineEnd).trim() === marker.name) {
+    const line = cursor.text.slice(cursor.at, lineEnd);
+    if (line.trim() === marker.name && !line.slice(0, -1).includes('\r')) {
       cursor.advance(lineEnd - cursor.at);
       break;
     }
