@@ -25,32 +25,43 @@ const library = {
   banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
 };
 
-// Editors and commit hooks wait on `validate`. Built with the rest, it and its formats would be cut into many shared
-// chunks, and each costs about a millisecond to load. None throws a Refusal, so each can have its own copy of that class.
+// People and hooks wait on these. Built with the rest, each would be cut into dozens of shared chunks, and a chunk
+// costs about a millisecond to load. All share one diagnostic.js, so that a Refusal is one class.
+const DIAGNOSTIC = 'src/diagnostics/diagnostic.ts';
 const APART = [
+  DIAGNOSTIC,
   'src/cli/verbs/validate.ts',
   'src/cli/validate-policy.ts',
   'src/cli/validate-agent.ts',
   'src/fleet/admission/offline/openclaw-file.ts',
+  'src/cli/verbs/check.ts',
+  'src/cli/verbs/run.ts',
+  'src/cli/verbs/recover.ts',
+  'src/cli/verbs/serve.ts',
 ];
-const validateApart = {
-  name: 'validate-apart',
+const keepApart = {
+  name: 'keep-apart',
   setup: (plugin) =>
-    plugin.onResolve({ filter: /^\.\.?\// }, ({ kind, path, resolveDir }) =>
-      kind === 'dynamic-import' && APART.includes(relative('.', join(resolveDir, path)))
-        ? { path: `./${basename(path, '.ts')}.js`, external: true }
-        : undefined,
-    ),
+    plugin.onResolve({ filter: /^\.\.?\// }, ({ kind, path, resolveDir }) => {
+      const file = relative('.', join(resolveDir, path));
+      const isApart = kind === 'dynamic-import' ? APART.includes(file) : kind !== 'entry-point' && file === DIAGNOSTIC;
+      return isApart ? { path: `./${basename(file, '.ts')}.js`, external: true } : undefined;
+    }),
 };
 const apart = await Promise.all(
   APART.map((entry) =>
-    build({ ...library, plugins: [validateApart], entryPoints: [entry], chunkNames: 'validate-[hash]' }),
+    build({
+      ...library,
+      plugins: [keepApart],
+      entryPoints: [entry],
+      chunkNames: `${basename(entry, '.ts')}-[name]-[hash]`,
+    }),
   ),
 );
 
 const { metafile } = await build({
   ...library,
-  plugins: [validateApart],
+  plugins: [keepApart],
   entryPoints: {
     reins: 'src/cli/main.ts',
     index: 'src/index.ts',

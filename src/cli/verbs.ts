@@ -212,7 +212,7 @@ function declareParts(program: Command): void {
   daemon
     .command('serve', { hidden: true })
     .argument('<settings>')
-    .action(lazily(async () => (await daemonVerbs()).serveDetached));
+    .action(lazily(async () => (await import('./verbs/serve.ts')).serveDetached));
 
   program
     .command('prepare-hooks', { hidden: true })

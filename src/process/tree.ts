@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning } from './liveness.ts';
 
 /** A process and all its descendants. Without `ps`, the process alone. */
-function treeOf(root: number): number[] {
+export function treeOf(root: number): number[] {
   const listing = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8' }).stdout ?? '';
   const rows = [...listing.matchAll(/(\d+) +(\d+)/g)];
   const tree = [root];
@@ -11,7 +11,7 @@ function treeOf(root: number): number[] {
   return tree;
 }
 
-function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
+export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
   for (const pid of pids) {
     try {
       process.kill(pid, signal);

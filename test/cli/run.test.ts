@@ -41,6 +41,14 @@ test.each(['SIGTERM', 'SIGINT', 'SIGHUP'] as const)(
   },
 );
 
+test('a signal also reaches an agent behind a wrapper that does not pass it on', async () => {
+  const space = withAgent('sleep 60 & echo $! > behind.tmp; mv behind.tmp behind; wait');
+  const { child } = space.startReins(['run', 'claude']);
+  await expect.poll(() => space.has('behind')).toBe(true);
+  child.kill('SIGTERM');
+  await expect.poll(() => isAlive(Number(space.read('behind')))).toBe(false);
+});
+
 test('an agent that runs and exits with no word from its hooks is remarked on', async () => {
   expect((await withAgent('sleep 5.2').reins(['run', 'claude'])).stderr).toContain(
     'no hook of Claude Code reported in',

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Environment } from '../../engine/call.ts';
 import type { Argv } from '../../engine/plan.ts';
-import { endTree } from '../../process/tree.ts';
+import { endTree, signalAll, treeOf } from '../../process/tree.ts';
 
 export interface Exit {
   readonly status: number | null;
@@ -26,8 +26,14 @@ const END_MS = 2000;
 export async function startAgent([program, ...args]: Argv, env: Environment): Promise<AgentProcess> {
   const child = spawn(program, args, { env, stdio: 'inherit' });
   const hasTerminal = process.stdin.isTTY || process.stderr.isTTY;
-  for (const signal of FORWARDED) process.on(signal, () => child.kill(signal));
-  for (const signal of FROM_KEYBOARD) process.on(signal, () => hasTerminal || child.kill(signal));
+  // A wrapper that dies of a signal, and does not pass it on, would leave the agent itself running.
+  const forward = (signal: NodeJS.Signals) => {
+    const below = child.pid === undefined ? [] : treeOf(child.pid).slice(1);
+    child.prependOnceListener('exit', (_status, cause) => cause === signal && signalAll(below, signal));
+    child.kill(signal);
+  };
+  for (const signal of FORWARDED) process.on(signal, forward);
+  for (const signal of FROM_KEYBOARD) process.on(signal, () => hasTerminal || forward(signal));
   const exited = new Promise<Exit>((resolve) => child.on('exit', (status, signal) => resolve({ status, signal })));
   await once(child, 'spawn');
   const pid = child.pid as number;

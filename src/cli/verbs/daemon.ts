@@ -1,9 +1,5 @@
-import { closeSync, writeSync } from 'node:fs';
 import { DaemonClient } from '../../daemon/client.ts';
-import { DEFAULT_IDLE_MS, ensureDaemon, REPORT_DESCRIPTOR, stopDaemon } from '../../daemon/lifecycle.ts';
-import type { DaemonPlace } from '../../daemon/place.ts';
-import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
-import { fileFailure } from '../../process/files.ts';
+import { DEFAULT_IDLE_MS, ensureDaemon, stopDaemon } from '../../daemon/lifecycle.ts';
 import { type ConfigOption, daemonPlace, type JsonOption } from '../context.ts';
 import { printTable } from '../table.ts';
 
@@ -14,37 +10,9 @@ export async function start(options: Options & { foreground?: boolean; idle?: nu
   const idleMs = options.idle ?? DEFAULT_IDLE_MS;
   const say = (pid: number) =>
     console.log(options.json ? JSON.stringify({ running: true, pid }) : `The daemon is running, as process ${pid}.`);
-  if (options.foreground) return runHere(place, idleMs, () => say(process.pid));
+  if (options.foreground) return (await import('./serve.ts')).runHere(place, idleMs, () => say(process.pid));
   say((await ensureDaemon(place, { idleMs })).card.pid);
   return 0;
-}
-
-/** What a command runs in order to start the daemon in the background. */
-export async function serveDetached(settings: string): Promise<number> {
-  const { place, idleMs } = JSON.parse(settings) as { place: DaemonPlace; idleMs: number };
-  const tell = (faults: readonly Diagnostic[]) => {
-    try {
-      writeSync(REPORT_DESCRIPTOR, JSON.stringify(faults));
-      closeSync(REPORT_DESCRIPTOR);
-    } catch {
-      // The command that asked has gone, and others may still need the daemon.
-    }
-  };
-  try {
-    return await runHere(place, idleMs, () => tell([]));
-  } catch (failure) {
-    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
-    if (!refusal) throw failure;
-    tell(refusal.diagnostics);
-    return 1;
-  }
-}
-
-async function runHere(place: DaemonPlace, idleMs: number, onReady: () => void): Promise<never> {
-  const { serve } = await import('../../daemon/serve.ts');
-  await serve(place, { idleMs, onReady });
-  // Launchers and plugins keep their connections open.
-  process.exit(0);
 }
 
 export async function status(options: Options): Promise<number> {

@@ -10,7 +10,7 @@ import { decodePayload, LARGEST_PAYLOAD_BYTES } from '../../daemon/payload.ts';
 import { Refusal } from '../../diagnostics/diagnostic.ts';
 import { toText } from '../../diagnostics/render.ts';
 import { closedOutcome, NO_OBJECTION, type Outcome } from '../../engine/decision.ts';
-import type { Json } from '../../engine/json.ts';
+import type { Json, JsonObject } from '../../engine/json.ts';
 import type { Message } from '../../hosts/host.ts';
 import { post } from '../../hosts/plugin-http.ts';
 import { hostNamed } from '../../hosts/registry.ts';
@@ -59,8 +59,7 @@ async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<J
       trouble = `It is over the limit of ${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB. Work in smaller parts.`;
     } else if (await Promise.race([reattach(visit).then(() => true), sleep(ATTACH_MS, false, { ref: false })])) {
       const reply = mayRetry ? await post(readTicket(visit.door), '/hook', payload, { agent: false }) : undefined;
-      if (reply && 'body' in reply)
-        return { ...JSON.parse(reply.body), systemMessage: visit.context.notice && `Reins: ${visit.context.notice}` };
+      if (reply && 'body' in reply) return withNotice(JSON.parse(reply.body), visit.context.notice);
     }
   } catch (failure) {
     trouble = `${troubleOf(failure)} ${WAY_OUT}`;
@@ -86,6 +85,13 @@ async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<J
     });
   }
   return host.encode(message, outcome).body;
+}
+
+/** Command hooks and plugins alike show `systemMessage` to the person. */
+function withNotice(body: JsonObject, notice: string | undefined): JsonObject {
+  return notice
+    ? { ...body, systemMessage: [body.systemMessage, `Reins: ${notice}`].filter(Boolean).join('\n') }
+    : body;
 }
 
 function closedFor({ call, proof }: Message, door: Door, visit: Visit | undefined, trouble: string): Outcome {
