@@ -1,6 +1,6 @@
 import { checkDocument } from '../config/aw/load.ts';
-import { withBuiltinCheck } from '../providers/config-checker.ts';
+import { checkBuiltin } from '../providers/config-checks.ts';
 
-export async function checkPolicyFile(bytes: Uint8Array, file: string) {
-  return withBuiltinCheck((checkBuiltin) => checkDocument(bytes, { file, checkBuiltin }).diagnostics);
+export function checkPolicyFile(bytes: Uint8Array, file: string) {
+  return checkDocument(bytes, { file, checkBuiltin }).diagnostics;
 }

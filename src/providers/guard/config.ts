@@ -1,9 +1,11 @@
 // The guard's `config`, and its static check. `reins validate` loads this file alone, so it keeps clear of the analysis.
+
 import * as z from 'zod/mini';
 import { type Diagnostic, error, type Path } from '../../diagnostics/diagnostic.ts';
 import { checkSchema } from '../../diagnostics/schema.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { ProviderConfig } from '../../engine/plan.ts';
+import { conditionFault } from './policy/condition.ts';
 import { commandWords, isGlob } from './policy/patterns.ts';
 import { isBinding, RULE_IDS, selectsRule } from './rules/ids.ts';
 
@@ -72,17 +74,14 @@ export function listOf<T extends string>(value: T | readonly T[] | undefined): r
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
-/** What is wrong with a rule's `when`. It is passed in because its library is slow to load. */
-export type ConditionCheck = (source: string) => string | undefined;
-
 /** Paths start inside `config`. */
-export function checkGuardConfig(config: ProviderConfig, conditionFault: ConditionCheck): Diagnostic[] {
+export function checkGuardConfig(config: ProviderConfig): Diagnostic[] {
   const faults = checkSchema(schema, config);
   if (faults.length > 0) return faults;
   const { rules = [], exceptions = [], watch } = readGuardConfig(config);
   const ids = new Set<string>(RULE_IDS);
   for (const [at, rule] of rules.entries()) {
-    faults.push(...checkRule(rule, ['rules', at], ids, conditionFault));
+    faults.push(...checkRule(rule, ['rules', at], ids));
     ids.add(rule.id);
   }
   const checkIds = (selectors: string | readonly string[] | undefined, path: Path) =>
@@ -100,12 +99,7 @@ export function checkGuardConfig(config: ProviderConfig, conditionFault: Conditi
   );
 }
 
-function checkRule(
-  rule: UserRule,
-  path: Path,
-  taken: ReadonlySet<string>,
-  conditionFault: ConditionCheck,
-): Diagnostic[] {
+function checkRule(rule: UserRule, path: Path, taken: ReadonlySet<string>): Diagnostic[] {
   const faults: Diagnostic[] = [];
   const fault = (code: string, message: string, ...at: Path) =>
     faults.push(error(code, message, { path: [...path, ...at] }));

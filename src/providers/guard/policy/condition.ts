@@ -1,6 +1,7 @@
 // A rule's `when`: a CEL expression over the facts of a call.
-import { Environment, type ParseResult } from '@marcbachmann/cel-js';
-import { RE2JS } from 're2js';
+import { createRequire } from 'node:module';
+import type { Environment, ParseResult } from '@marcbachmann/cel-js';
+import type { RE2JS } from 're2js';
 import type { Json } from '../../../engine/json.ts';
 
 /** What a condition can see. Paths and arguments are in the form that `shown` gives. */
@@ -16,10 +17,14 @@ export interface ConditionInput {
   readonly queries: readonly { language: string; text: string; database: string }[];
 }
 
+// Few policies have a condition, and these take longer to load than all the rest of a validation.
+const cel = (): typeof import('@marcbachmann/cel-js') => createRequire(import.meta.url)('@marcbachmann/cel-js');
+const re2 = (): typeof import('re2js') => createRequire(import.meta.url)('re2js');
+
 const LINEAR_MATCH = 'matchesInLinearTime';
 
 function newEnvironment(patterns: Map<string, RE2JS>): Environment {
-  return new Environment()
+  return new (cel().Environment)()
     .registerType({
       name: 'Command',
       schema: { program: 'string', args: 'list<string>', cwd: 'string', host: 'string' },
@@ -54,7 +59,7 @@ function useLinearMatching(node: unknown, patterns: Map<string, RE2JS>): void {
     if (pattern?.op !== 'value' || typeof pattern.args !== 'string')
       throw new ConditionFault('The pattern in matches() must be a string literal.');
     try {
-      patterns.set(pattern.args, RE2JS.compile(pattern.args));
+      patterns.set(pattern.args, re2().RE2JS.compile(pattern.args));
     } catch {
       throw new ConditionFault(
         'The pattern in matches() must be in RE2 syntax, which has no look-around or back-references.',
