@@ -54,16 +54,23 @@ const didNotStart = (place: DaemonPlace) =>
 /** The daemon closes descriptor 3 once it serves, or writes there why it cannot. */
 export const REPORT_DESCRIPTOR = 3;
 
+/** Keeps an idle daemon about 12 MB smaller. A call's garbage fits many times over. */
+const SMALL_NURSERY = '--max-semi-space-size=1';
+
 /** Returns once a daemon serves the place, or another has been seen starting. */
 async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<void> {
   const log = openSync(logFile(place), 'a', 0o600);
   // It serves every launch, so it takes nothing from this one's directory or environment.
-  const child = spawn(process.execPath, [ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })], {
-    cwd: '/',
-    env: { PATH: '/usr/bin:/bin' },
-    detached: true,
-    stdio: ['ignore', log, log, 'pipe'],
-  });
+  const child = spawn(
+    process.execPath,
+    [SMALL_NURSERY, ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })],
+    {
+      cwd: '/',
+      env: { PATH: '/usr/bin:/bin' },
+      detached: true,
+      stdio: ['ignore', log, log, 'pipe'],
+    },
+  );
   closeSync(log);
   child.on('error', () => {}).unref();
   const report = await text(child.stdio[REPORT_DESCRIPTOR] as NodeJS.ReadableStream);
