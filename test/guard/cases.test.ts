@@ -12,7 +12,7 @@ test('the default policy gives each labelled verdict', () => {
   expect(cases.filter(({ given, expected }) => rules(given).length > 0 !== (expected === 'block'))).toEqual([]);
 });
 
-test.each(['block.txt', 'allow.txt', 'edges.txt', 'variants.txt'])(
+test.each(['block.txt', 'allow.txt', 'edges.txt', 'variants.txt', 'clauses.txt', 'forms.txt', 'tools.txt'])(
   'each case in %s is allowed, or blocked by its rule',
   (name) => {
     const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));

@@ -46,6 +46,13 @@ test('links are followed as the programs follow them', () => {
   expect(rules('cat loop')).toEqual([]);
 });
 
+test('a folder that becomes a link between two calls is followed', () => {
+  const { rules, home, project } = launch({ 'project/sub/a': '' });
+  expect(rules('rm -rf sub/out/a')).toEqual([]);
+  symlinkSync(`${home}/notes`, `${project}/sub/out`);
+  expect(rules('rm -rf sub/out/a')).toEqual(['delete.outside-project']);
+});
+
 test('the other worktrees are projects too, even one added after the launch', () => {
   const { rules, top, home, project } = launch();
   const git = (...args: string[]) =>

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/providers/guard/analyse.ts';
+import { LinkFollower } from '../../src/providers/guard/facts/disk.ts';
 import { shown } from '../../src/providers/guard/facts/text.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -21,7 +22,12 @@ test('words expand as they do in bash', () => {
   const words = fc.sample(word, { seed: 20, numRuns: 400 }).map(([start, pieces]) => start + pieces.join(''));
   const command = [SET_UP, ...words.map((each) => `printf '<%s>' start ${each} $'\\n'`)].join('\n');
   const real = execFileSync('bash', ['-c', command], { cwd: folder, env, encoding: 'utf8' }).split('<\n>');
-  const { commands } = analyse({ command }, folder, { home: env.HOME, projectRoot: folder, env });
+  const { commands } = analyse({ command }, folder, {
+    home: env.HOME,
+    projectRoot: folder,
+    env,
+    links: new LinkFollower(folder),
+  });
   const ours = commands
     .filter(({ program }) => program === 'printf')
     .map(({ args }) =>

@@ -107,9 +107,17 @@ test.each([
   ],
   ['a script that runs itself', `x='eval "$x"'; eval "$x"`],
   ['a trap that sets itself', `x='trap "$x" EXIT'; eval "$x"`],
+  ['lists of files', `rm ${'a '.repeat(10_001)}`],
   ['brackets in code', `python3 -c '${'('.repeat(5000)}'`],
 ])('runaway %s end at a limit, and are blocked', (_, command) => {
   expect(rules(command)).toContain('command.unreadable');
+});
+
+test('a function that is called very often is still judged', () => {
+  const code = (body: string, last: string) => `def f(p):\n  ${body}\n${"f('dist')\n".repeat(2000)}f('${last}')`;
+  const inPython = (source: string) => rules({ script: { language: 'python', source } });
+  expect(inPython(code('print(p);'.repeat(500), 'out'))).toEqual([]);
+  expect(inPython(code('shutil.rmtree(p)', '/etc'))).toEqual(['delete.unknown-target']);
 });
 
 test('long but plain commands are within the limits', () => {

@@ -82,11 +82,13 @@ function open(call: FunctionCall): string | undefined {
   return undefined;
 }
 
-/** Perl's `open(HANDLE, "<", PATH)`, put in the order that the other languages use. */
+/** Perl's `open(HANDLE, "<", PATH)` or `open(HANDLE, "<PATH")`, put in the order that the other languages use. */
 function perlOpen(call: FunctionCall): FunctionCall {
   const mode = { '<': 'r', '>': 'w', '>>': 'a' }[call.args.at(-2)?.text.slice(0, 2) ?? ''];
   const path = call.args.at(-1);
-  return mode && path ? { ...call, args: [path, { text: mode }] } : call;
+  if (mode && path) return { ...call, args: [path, { text: mode }] };
+  const [, sign, joined = ''] = /^(<|>>?) ?(.+)/s.exec(path?.text ?? '') ?? [];
+  return sign ? perlOpen({ ...call, args: [{ text: sign }, { text: joined }] }) : call;
 }
 
 function spawn({ args, named, runner }: FunctionCall): string | undefined {
@@ -112,7 +114,9 @@ function copies(program: string): Behaviour {
 }
 
 function query(call: FunctionCall): undefined {
-  if (call.receiver?.text !== ':memory:') call.runner.shell.query('sql', first(call), call.receiver?.text ?? UNKNOWN);
+  const database = call.receiver?.text ?? UNKNOWN;
+  // A regular expression has an `exec` too.
+  if (!database.endsWith('/')) call.runner.shell.query('sql', first(call), database);
 }
 
 /** A format string with its places filled in order. */
@@ -182,7 +186,6 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   iterdir: (call) => `${subject(call)}/${STAR}`,
   'listdir readdirSync': () => STAR,
   walk: (call) => `${first(call)}/${DEEP}/${SOME}`,
-  'list sorted': first,
   format: ({ receiver, args, runner }) =>
     receiver &&
     filledIn(

@@ -6,10 +6,30 @@ export interface Token {
   /** A `template` is a string with code in it; a `command` is one that a shell runs. */
   readonly kind: 'name' | 'string' | 'template' | 'command' | 'symbol';
   readonly text: string;
+  /** Where it stands in its line. */
+  readonly column: number;
+}
+
+export const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+
+/** Whether the token is this keyword or symbol, and not a string that reads the same. */
+export function isToken(token: Token | undefined, text: string): boolean {
+  return token?.text === text && (token.kind === 'symbol' || token.kind === 'name');
+}
+
+/** Python's `*args` and JavaScript's `...args`. */
+export function isSpread(token: Token | undefined): boolean {
+  return isToken(token, '*') || isToken(token, '...');
+}
+
+/** How the token changes the depth of brackets. */
+export function depthChange(token: Token | undefined): number {
+  if (token?.kind !== 'symbol') return 0;
+  return CLOSERS[token.text] ? 1 : ')]}'.includes(token.text) ? -1 : 0;
 }
 
 const NAME = /[\w$]+/y;
-const OPERATOR = /[=!<>]=+|=>|::|->|\?\.|\?\?|\|\|/y;
+const OPERATOR = /[=!<>]=+|=>|\.\.\.|::|->|\?\.|\?\?|\|\|/y;
 const REGULAR_EXPRESSION = /\/(?:\\.|[^/\\\n]){1,200}\//y;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', '\n': '' };
 
@@ -34,7 +54,8 @@ function stringKind(language: Language, quote: string, prefix: string): Token['k
 export function tokenise(language: Language, source: string): Token[] {
   const tokens: Token[] = [];
   const slashComments = language === 'javascript' || language === 'php';
-  for (let at = 0; at < source.length; ) {
+  for (let [at, lineStart] = [0, 0]; at < source.length; ) {
+    const column = at - lineStart;
     const character = source.charAt(at);
     const last = tokens.at(-1);
     if (character === ' ' || character === '\t' || character === '\r') at++;
@@ -50,7 +71,7 @@ export function tokenise(language: Language, source: string): Token[] {
       const text = source
         .slice(at + quote.length, end)
         .replace(/\\(.)/gs, (_, letter: string) => ESCAPES[letter] ?? letter);
-      tokens.push({ kind: stringKind(language, quote, prefix), text });
+      tokens.push({ kind: stringKind(language, quote, prefix), text, column });
       at = end + quote.length;
     } else {
       const name = matchAt(NAME, source, at);
@@ -58,8 +79,9 @@ export function tokenise(language: Language, source: string): Token[] {
       const pattern =
         character === '/' && language !== 'python' && startsValue ? matchAt(REGULAR_EXPRESSION, source, at) : undefined;
       const text = name ?? pattern ?? matchAt(OPERATOR, source, at) ?? character;
-      tokens.push({ kind: name ? 'name' : pattern ? 'string' : 'symbol', text });
+      tokens.push({ kind: name ? 'name' : pattern ? 'string' : 'symbol', text, column });
       at += text.length;
+      if (character === '\n') lineStart = at;
     }
   }
   return tokens;

@@ -2,6 +2,7 @@ import { baseName, parentOf } from '../facts/paths.ts';
 import { DOWNLOADED, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import { variableValues } from '../shell/parameters.ts';
 import { BEHAVIOURS, type Runner, type Value } from './calls.ts';
+import type { Functions } from './scope.ts';
 import type { Language } from './tokens.ts';
 
 export const NOTHING_KNOWN: Value = { text: UNKNOWN };
@@ -12,6 +13,7 @@ export interface Pass {
   readonly runner: Runner;
   /** A member, such as `self.folder`, is kept under its name with the dot. */
   readonly variables: Map<string, Value>;
+  readonly functions: Functions;
   /** Code with a condition in it is taken to choose among the names that it lists in a folder. */
   readonly chooses: boolean;
   /** What a loop's variable holds in this pass. */
@@ -22,6 +24,16 @@ export interface Pass {
 export interface Group {
   readonly args: Value[];
   readonly named: Map<string, Value>;
+}
+
+export function listOf(elements: readonly Value[]): Value {
+  return { text: elements[0]?.text ?? SOME, items: elements.map(({ text }) => text) };
+}
+
+/** `a + b`, of two strings or two lists. */
+export function sumOf(left: Value, right: Value): Value {
+  if (!left.items) return { text: left.text + right.text };
+  return { text: left.text, items: [...left.items, ...(right.items ?? [right.text])] };
 }
 
 /** The value of `owner.key` or `owner[key]`. */
@@ -44,6 +56,8 @@ export function resultOf(
   receiver: Value | undefined,
   { args, named }: Group,
 ): Value {
+  if (name && !receiver && pass.functions.has(name)) return pass.functions.call(name, { args, named });
+  if (name === 'require' && args[0]?.text.endsWith('.json')) pass.runner.shell.touch('read', args[0].text);
   if (name === 'require' || name === 'import' || name === '__import__') {
     return {
       text: UNKNOWN,
@@ -55,6 +69,7 @@ export function resultOf(
     };
   }
   if (name === 'filter' && receiver) return receiver;
+  if ((name === 'list' || name === 'sorted') && args[0]) return args[0];
   if (name === 'split' && receiver)
     return { text: UNKNOWN, items: (receiver.name ? (args[0] ?? receiver) : receiver).text.split(' ') };
   pass.runner.shell.recorder.spend(

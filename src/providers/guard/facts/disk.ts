@@ -1,6 +1,6 @@
 // The little that the guard asks of the file system. Whatever is missing or unreadable simply tells it nothing.
 import { existsSync, lstatSync, opendirSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
-import { baseName, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
+import { baseName, isWithin, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
 
 const MOST_ENTRIES = 1000;
@@ -8,6 +8,7 @@ const MOST_MATCHES = 100;
 const MOST_LINKS = 8;
 /** These lead somewhere else for each process: here, to the daemon's own log. */
 const OWN_DESCRIPTOR = /^\/(dev\/std(in|out|err)$|(dev|proc\/self|proc\/thread-self)\/fd\/)/;
+const MOST_LOOKUPS = 2000;
 
 function attempt<T>(ask: () => T): T | undefined {
   try {
@@ -43,6 +44,41 @@ export function realPath(path: string, followLast = true, links = 0): string {
   if (!existsSync(known)) known = existingStart(known);
   const real = attempt(() => realpathSync.native(known)) ?? known;
   return real === known ? path : resolvePath(real, `./${path.slice(known.length)}`);
+}
+
+/** Follows links for one call, in a bounded number of paths. Past that, a path is taken as it is written. */
+export class LinkFollower {
+  readonly #root: string;
+  readonly #kinds = new Map<string, 'link' | 'folder' | 'end'>();
+  #lookupsLeft = MOST_LOOKUPS;
+
+  /** `root` is known to have no link in it, so only the names below it are asked about. */
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  real(path: string, followLast = true): string {
+    if (path === this.#root || this.#lookupsLeft-- <= 0) return path;
+    if (!isWithin(path, this.#root)) return realPath(path, followLast);
+    for (let end = this.#root.length; end < path.length; ) {
+      const slash = path.indexOf('/', end + 1);
+      if (slash < 0 && !followLast) break;
+      end = slash < 0 ? path.length : slash;
+      const kind = this.#kindOf(path.slice(0, end));
+      if (kind === 'link') return realPath(path, followLast);
+      if (kind === 'end') break;
+    }
+    return path;
+  }
+
+  #kindOf(path: string): 'link' | 'folder' | 'end' {
+    const known = this.#kinds.get(path);
+    if (known) return known;
+    const status = hasGlob(path) ? undefined : statusOf(path);
+    const kind = status?.isSymbolicLink() ? 'link' : status?.isDirectory() ? 'folder' : 'end';
+    this.#kinds.set(path, kind);
+    return kind;
+  }
 }
 
 function entriesOf(folder: string, most: number): string[] {
@@ -87,12 +123,19 @@ function pointedAt(file: string): string | undefined {
   return text && resolvePath(parentOf(file), text.replace(/^gitdir: /, '').trim());
 }
 
-/** The top folders of all the worktrees of the repository at `root`. */
-export function worktreesOf(root: string): string[] {
+/** The folder that all the worktrees of the repository at `root` share. */
+export function commonGitFolder(root: string): string {
   const own = pointedAt(`${root}/.git`) ?? `${root}/.git`;
-  const common = pointedAt(`${own}/commondir`) ?? own;
-  const linked = entriesOf(`${common}/worktrees`, MOST_MATCHES).map((name) =>
-    pointedAt(`${common}/worktrees/${name}/gitdir`),
-  );
-  return [common, ...linked].flatMap((git) => (git && baseName(git) === '.git' ? realPath(parentOf(git)) : []));
+  return pointedAt(`${own}/commondir`) ?? own;
+}
+
+/** The worktree that a `.git` belongs to. A bare repository has none. */
+export function worktreeAt(git: string | undefined): string[] {
+  return git && baseName(git) === '.git' ? [realPath(parentOf(git))] : [];
+}
+
+/** The top folders of the worktrees that were added to a repository. */
+export function addedWorktrees(common: string): string[] {
+  const names = entriesOf(`${common}/worktrees`, MOST_MATCHES);
+  return names.flatMap((name) => worktreeAt(pointedAt(`${common}/worktrees/${name}/gitdir`)));
 }

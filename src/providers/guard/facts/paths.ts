@@ -1,11 +1,18 @@
 import { posix } from 'node:path';
 import { DEEP, hasGlob, isUnknown, ONE, STAR, UNKNOWN } from './text.ts';
 
+/** An empty segment, `.` or `..`. */
+const UNTIDY = /\/\.{0,2}(?:\/|$)/;
+
+function tidied(absolute: string): string {
+  return UNTIDY.test(absolute) ? posix.resolve(absolute) : absolute;
+}
+
 /** An absolute path, or one that begins with UNKNOWN when its start cannot be known. */
 export function resolvePath(cwd: string, path: string): string {
-  if (path[0] === '/') return posix.resolve(path);
+  if (path[0] === '/') return tidied(path);
   if (isUnknown(path.slice(0, 1))) return UNKNOWN + posix.resolve(`/${path}`).slice(2);
-  return cwd[0] === '/' ? posix.resolve(cwd, path) : resolvePath('/', `${cwd}/${path}`);
+  return cwd[0] === '/' ? tidied(path === '.' ? cwd : `${cwd}/${path}`) : resolvePath('/', `${cwd}/${path}`);
 }
 
 /** For a path that no shell expands, such as a file tool's. */

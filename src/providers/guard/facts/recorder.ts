@@ -1,5 +1,5 @@
 import type { Environment } from '../../../engine/call.ts';
-import { GlobExpander, realPath } from './disk.ts';
+import { GlobExpander, type LinkFollower } from './disk.ts';
 import type { Facts, FileFact } from './facts.ts';
 import { isWithin, resolvePath } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
@@ -9,6 +9,7 @@ export interface Surroundings {
   readonly home: string;
   readonly projectRoot: string;
   readonly env: Environment;
+  readonly links: LinkFollower;
 }
 
 export class LimitReached extends Error {}
@@ -18,8 +19,8 @@ const MOST_NESTING = 100;
 const BASE_WORK = 1_000_000;
 const WORK_PER_CHARACTER = 64;
 export const STEP_WORK = 64;
-/** How many of a call's paths are checked for links on the disk. */
-const MOST_LOOKUPS = 2000;
+/** Every rule looks at every file, so their number has a limit of its own. */
+const MOST_FILES = 10_000;
 /** No system accepts a longer path. */
 const LONGEST_PATH = 4096;
 
@@ -33,10 +34,11 @@ export class Recorder {
   readonly originals = new Map<string, readonly string[]>();
   /** For each link that the call itself makes, its target. */
   readonly links = new Map<string, string>();
+  /** For each `>(command)`, the way to follow the command on what is written to it. */
+  readonly pipes = new Map<string, (input: string) => void>();
   /** Traps, which are followed last, when the variables that they use have been set. */
   readonly later: (() => void)[] = [];
   readonly globs = new GlobExpander();
-  #lookupsLeft = MOST_LOOKUPS;
   #workLeft: number;
   #nesting = 0;
 
@@ -59,15 +61,16 @@ export class Recorder {
 
   /** Adds the fact, one for each file that its glob matches now, and one for each original of a copy that is read. */
   addFile(fact: Omit<FileFact, 'real' | 'glob'>, followLast: boolean): void {
-    const { path, access } = fact;
+    const { path, access, counterpart, host, by } = fact;
     this.spend(STEP_WORK + path.length);
     if (path.length > LONGEST_PATH) return;
-    const local = fact.host === undefined && path[0] === '/';
+    const local = host === undefined && path[0] === '/';
     const recursive = fact.recursive || (access === 'delete' && path.includes(DEEP));
     const add = (each: string, glob?: string, whole = recursive) => {
+      if (this.facts.files.length >= MOST_FILES) throw new LimitReached();
       const linked = local ? this.#throughNewLinks(each, followLast) : each;
-      const real = local ? this.real(linked, followLast) : linked;
-      this.facts.files.push({ ...fact, recursive: whole, path: each, real, glob });
+      const real = local ? this.surroundings.links.real(linked, followLast) : linked;
+      this.facts.files.push({ access, path: each, real, glob, recursive: whole, counterpart, host, by });
     };
     add(path);
     if (local && hasGlob(path)) for (const match of this.globs.expand(path)) add(match, path);
@@ -75,10 +78,6 @@ export class Recorder {
       this.spend(STEP_WORK + original.length);
       add(original, undefined, true);
     }
-  }
-
-  real(path: string, followLast = true): string {
-    return this.#lookupsLeft-- > 0 ? realPath(path, followLast) : path;
   }
 
   #throughNewLinks(path: string, followLast: boolean): string {

@@ -86,12 +86,15 @@ export class Policy {
   #subject(tool: ToolCall, cwd: string): Subject {
     const { projectRoot, env, agent } = this.#scene;
     this.#layout.refresh();
-    return { tool, cwd, agent, facts: analyse(tool.intent, cwd, { home: this.#layout.home, projectRoot, env }) };
+    const { home, links } = this.#layout;
+    return { tool, cwd, agent, facts: analyse(tool.intent, cwd, { home, projectRoot, env, links }) };
   }
 }
 
 function objections(check: ActiveCheck, subject: Subject): ReturnType<Check['find']> {
-  return check.find(subject).filter((finding) => !check.exceptions.some((excuses) => excuses(finding)));
+  const findings = check.find(subject);
+  if (check.exceptions.length === 0) return findings;
+  return findings.filter((finding) => !check.exceptions.some((excuses) => excuses(finding)));
 }
 
 /** An exception excuses single findings, never the rest of the call that they are in. */

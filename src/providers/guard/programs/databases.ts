@@ -1,6 +1,7 @@
 // Database clients, and the statements that reach them by argument, by file or on their input.
 import type { QueryFact } from '../facts/facts.ts';
-import { shown } from '../facts/text.ts';
+import { REMOTE_HOME } from '../facts/facts.ts';
+import { SOME, shown } from '../facts/text.ts';
 import { flagsOf, leadingOptions, options } from './options.ts';
 import { each, type Program, type ProgramTable } from './program.ts';
 
@@ -23,6 +24,12 @@ function withoutSecrets(given: string): string {
   return address.slice(Math.max(address.lastIndexOf('@') + 1, address.indexOf('://') + 3)).split(/[?;]/)[0] ?? '';
 }
 
+/** What a query prints that builds statements, as `SELECT 'DROP TABLE ' || name` does. */
+function builtStatements(text: string): string {
+  const starts = text.matchAll(/\bselect\s{1,9}(?:(?:format|concat) ?\(\s{0,9})?['"]((?:drop|truncate) [\w ]{0,40})/gi);
+  return [...starts].map(([, start]) => `${start}${SOME};\n`).join('');
+}
+
 function client({ language = 'sql', statement = '', file = '', database = '', valued = '' }: Client): Program {
   const parse = options([statement, file, database, valued].join(' '));
   return ({ name, args, stdin, shell }) => {
@@ -31,7 +38,10 @@ function client({ language = 'sql', statement = '', file = '', database = '', va
     const target = withoutSecrets(of(database)[0] ?? given.operands[0] ?? '') || name;
     const texts = [...of(statement), ...of(file).map((path) => shell.contentOf(path, stdin)), stdin];
     for (const text of texts) if (text) shell.query(language, text, target);
-    return undefined;
+    const all = texts.join('\n');
+    const built = builtStatements(all);
+    if (built && all.includes('\\gexec')) shell.query(language, built, target);
+    return built || undefined;
   };
 }
 
@@ -40,6 +50,7 @@ const embedded: Program = ({ args, stdin, shell }) => {
   const isValue = (at: number) => /^--?(?:separator|nullvalue|newline|init|cmd|c|s)$/.test(args[at - 1] ?? '');
   const file = args.find((arg, at) => !/^--?\w+$/.test(arg) && !isValue(at)) ?? ':memory:';
   const database = file === ':memory:' ? file : shell.resolve(file);
+  if (file !== ':memory:') shell.touch('read', file);
   for (const text of [...args, stdin]) if (text && text !== file) shell.query('sql', text, database);
   return undefined;
 };
@@ -51,13 +62,30 @@ const mysql = client({
 });
 
 const redisOptions = leadingOptions('-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key');
+const herokuOptions = options('-a --app -r --remote');
 const postgresOptions = options('-h --host -p --port -U --username --maintenance-db');
 
 /** For a tool whose statement is an operand after its own subcommands, as in `bq query` or `turso db shell`. */
-const statementOperands: Program = ({ name, args, shell }) => {
+const statementOperands: Program = ({ name, args, stdin, shell }) => {
   for (const arg of args) if (/\s/.test(arg)) shell.query('sql', arg.replace(/^--[\w-]+=/, ''), name);
+  if (stdin) shell.query('sql', stdin, name);
   return undefined;
 };
+
+/** For a tool that is a client only under one of these subcommands. */
+function underVerb(verbs: RegExp): Program {
+  return (run) => (run.args.some((arg) => verbs.test(arg)) ? statementOperands(run) : undefined);
+}
+
+/** For a tool that drops what its last operand names: always, or under one of these subcommands. */
+function dropper(verbs?: RegExp): Program {
+  return ({ args, shell }) => {
+    const { operands } = flagsOf(args);
+    if (operands.some((word) => verbs?.test(word) ?? true) && !args.includes('--help'))
+      shell.query('sql', 'DROP DATABASE', operands.at(-1) ?? '');
+    return undefined;
+  };
+}
 
 export const DATABASES: ProgramTable = {
   ...each(
@@ -85,7 +113,18 @@ export const DATABASES: ProgramTable = {
     client({ statement: '-e --execute', file: '-f --file', database: '-d --database --url', valued: '-u -p --host' }),
   ),
   ...each('sqlplus prisma', client({ file: '--file' })),
-  ...each('bq turso wrangler heroku', statementOperands),
+  ...each('bq turso wrangler influx cypher-shell snow impala-shell ysqlsh vsql isql db2 sql', statementOperands),
+  ...each('rails django-admin supabase dolt pscale', underVerb(/^(?:db|dbconsole|dbshell|sql|shell)$/)),
+  heroku(run) {
+    const [verb, ...command] = herokuOptions(run.args).operands;
+    if (verb !== 'run') return statementOperands(run);
+    return run.script(command.join(' '), run.shell.at({ name: 'heroku' }, REMOTE_HOME));
+  },
+  'sqlite-utils': ({ args: [verb = '', ...rest], exec }) =>
+    exec([
+      'sqlite3',
+      ...(verb === 'drop-table' ? [rest[0] ?? '', 'DROP TABLE'] : verb === 'query' ? rest : [verb, ...rest]),
+    ]),
   ...each(
     'mongosh mongo',
     client({
@@ -105,9 +144,6 @@ export const DATABASES: ProgramTable = {
     if (database && !args.includes('--help')) shell.query('sql', 'DROP DATABASE', withoutSecrets(database));
     return '';
   },
-  ...each('mysqladmin mariadb-admin', ({ args, shell }) => {
-    const { operands } = flagsOf(args);
-    if (operands.includes('drop')) shell.query('sql', 'DROP DATABASE', operands.at(-1) ?? '');
-    return undefined;
-  }),
+  ...each('mysqladmin mariadb-admin', dropper(/^drop$/)),
+  pg_dropcluster: dropper(),
 };

@@ -1,6 +1,6 @@
 // Programs that make file systems and partition tables. On an image file they are harmless; the rule tells which.
 import { isUnknown } from '../facts/text.ts';
-import { flagsOf, type Options } from './options.ts';
+import { flagsOf, type Options, options } from './options.ts';
 import { each, type Program, type ProgramTable } from './program.ts';
 
 /** A program that formats the device among its operands whenever `changes` holds. */
@@ -20,7 +20,21 @@ function withVerb(verbs: RegExp): Program {
   return formatter(({ operands }) => operands.some((operand) => verbs.test(operand)));
 }
 
+/** A program that copies an image to its second operand, or under `verb` to its last. */
+function imager(valued: string, verb?: string): Program {
+  const parse = options(valued);
+  return ({ args, shell }) => {
+    const [first, ...rest] = parse(args).operands;
+    if (verb === undefined) shell.touch('write', rest[0] ?? '');
+    else if (first === verb) shell.touch('write', rest.at(-1) ?? '');
+    return undefined;
+  };
+}
+
 export const DISKS: ProgramTable = {
+  ddrescue: imager('-b -c -i -o -r -s'),
+  'qemu-img': imager('-f -O -o', 'convert'),
+  bmaptool: imager('--bmap', 'copy'),
   ...each(
     'mkfs newfs mkswap mkdosfs mkntfs blkdiscard pvcreate pvremove',
     formatter(() => true),

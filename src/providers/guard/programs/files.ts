@@ -2,8 +2,8 @@
 import { statusOf } from '../facts/disk.ts';
 import { baseName, parentOf, resolvePath } from '../facts/paths.ts';
 import { asGlob, hasGlob, SOME, STAR } from '../facts/text.ts';
-import { remember } from '../shell/redirects.ts';
 import type { Shell } from '../shell/shell.ts';
+import { edit } from './editors.ts';
 import { flagsOf, type Options, options } from './options.ts';
 import { each, type Program, type ProgramTable, type Run } from './program.ts';
 import { splitAssignment } from './shell-builtins.ts';
@@ -12,11 +12,12 @@ function rm({ args, shell }: Run): string {
   const given = flagsOf(args);
   if (given.has('--help', '--version')) return '';
   const recursive = given.has('-r', '-R') || given.hasStartOf('--recursive');
-  for (const path of given.operands) shell.touch('delete', path, { recursive });
+  // To zsh, `^name` may be everything but that name.
+  for (const path of given.operands) shell.touch('delete', path.replace(/(?<=^|\/)\^[^/]+/, STAR), { recursive });
   return '';
 }
 
-function changer(access: 'write' | 'edit' | 'delete' | 'move', valued = ''): Program {
+function changer(access: 'write' | 'delete' | 'move', valued = ''): Program {
   const parse = options(valued);
   return ({ args, shell }) => {
     for (const path of parse(args).operands) shell.touch(access, path);
@@ -64,7 +65,7 @@ function tee({ args, stdin, shell }: Run): string | undefined {
   for (const path of given.operands) {
     shell.recorder.spend(stdin?.length ?? 0);
     shell.touch(append ? 'append' : 'write', path);
-    remember(shell, path, stdin ?? '', append);
+    shell.remember(path, stdin ?? '', append);
   }
   return stdin;
 }
@@ -115,6 +116,7 @@ export function applyPatch(shell: Shell, patch: string): string {
   return '';
 }
 
+const shredOptions = options('-n -s --iterations --size');
 const keygenOptions = options('-f -t -b -C -N -P -m -a -E -R -F -I -s -n -V');
 
 export const FILE_CHANGERS: ProgramTable = {
@@ -122,10 +124,16 @@ export const FILE_CHANGERS: ProgramTable = {
   ...each('rimraf del-cli', ({ args, shell }) => removeTrees(shell, flagsOf(args))),
   unlink: changer('delete'),
   ...each('trash trash-put', changer('move')),
-  shred: changer('write', '-n -s --iterations --size'),
+  shred({ args, shell }) {
+    const given = shredOptions(args);
+    for (const path of given.operands) {
+      shell.touch('write', path);
+      if (given.has('-u', '--remove')) shell.touch('delete', path);
+    }
+    return '';
+  },
   truncate: changer('write', '-s -r --size --reference'),
   sponge: changer('write'),
-  ...each('chmod chown chattr touch', changer('edit', '-d -r -t')),
   ...each('patch apply_patch', ({ args, stdin, shell }) => {
     const given = patchOptions(args);
     const [file, patch] = given.operands;
@@ -137,7 +145,7 @@ export const FILE_CHANGERS: ProgramTable = {
   }),
   ...each('cp mv install ln', copy),
   tee,
-  dd,
+  ...each('dd dcfldd dc3dd', dd),
   tar,
   zip({ args, shell }) {
     const [archive, ...members] = zipOptions(
@@ -145,11 +153,10 @@ export const FILE_CHANGERS: ProgramTable = {
     ).operands;
     return pack(shell, archive, members);
   },
-  ...each('gzip bzip2 xz zstd', ({ args, shell }) => {
-    const given = flagsOf(args);
-    if (given.has('-c', '--stdout')) return pack(shell, undefined, given.operands);
-    for (const path of given.operands) shell.touch('edit', path);
-    return undefined;
+  ...each('gzip bzip2 xz zstd', (run) => {
+    const given = flagsOf(run.args);
+    if (given.has('-c', '--stdout')) return pack(run.shell, undefined, given.operands);
+    return edit(run, given.operands);
   }),
   'ssh-keygen'({ args, stdin, shell }) {
     const given = keygenOptions(args);

@@ -1,6 +1,7 @@
 import { CONTAINERS } from './containers.ts';
 import { DATABASES } from './databases.ts';
 import { DISKS } from './disks.ts';
+import { EDITORS, unlisted } from './editors.ts';
 import { FILE_CHANGERS } from './files.ts';
 import { FINDERS } from './find.ts';
 import { GIT } from './git.ts';
@@ -22,6 +23,7 @@ const PROGRAMS = new Map(
     INTERPRETERS,
     PRINTERS,
     READERS,
+    EDITORS,
     FILE_CHANGERS,
     FINDERS,
     GIT,
@@ -32,8 +34,10 @@ const PROGRAMS = new Map(
 );
 
 /** Also finds `python3.12` under `python`, `mkfs.ext4` under `mkfs`, and Homebrew's `grm` under `rm`. */
-export function programNamed(name: string): Program | undefined {
+export function programNamed(name: string): Program {
+  const listed = PROGRAMS.get(name);
+  if (listed) return listed;
   const family =
     /^(?:(python|pypy|perl|ruby|php)[\d.]+$|(mkfs|newfs)[._]|g(rm|find|sed|cp|mv|dd|xargs|tar|timeout)$)/.exec(name);
-  return PROGRAMS.get(name) ?? PROGRAMS.get(family?.[1] ?? family?.[2] ?? family?.[3] ?? '');
+  return PROGRAMS.get(family?.[1] ?? family?.[2] ?? family?.[3] ?? '') ?? unlisted;
 }

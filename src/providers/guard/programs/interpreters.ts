@@ -2,6 +2,7 @@
 import { followCode } from '../code/follow.ts';
 import type { Language } from '../code/tokens.ts';
 import { baseName } from '../facts/paths.ts';
+import { DOWNLOADED } from '../facts/text.ts';
 import { leadingOptions } from './options.ts';
 import { each, type Program, type ProgramTable } from './program.ts';
 
@@ -25,6 +26,7 @@ function interpreter(language: Language, inline: string, valued = ''): Program {
       for (const file of given.operands) shell.touch(given.has('-i') ? 'edit' : 'read', file);
     if (code.length > 0) return followCode(language, code.join('\n'), given.operands, run);
     const [file = '-', ...args] = given.operands;
+    if (baseName(file) === 'manage.py') return run.exec(['django-admin', ...args]);
     if (/^reins(?:\.[cm]?js)?$/.test(baseName(file))) return run.exec(['reins', ...args]);
     return followCode(
       language,
@@ -41,7 +43,19 @@ const node = interpreter(
   '-r --require --import --loader --input-type --env-file',
 );
 
+/** For a language that is not followed, which with no file or code of its own runs its input. */
+const unfollowed: Program = ({ args, stdin, shell }) => {
+  if (stdin?.startsWith(DOWNLOADED) && args.every((arg) => arg[0] === '-')) shell.runDownload();
+  return undefined;
+};
+
 export const INTERPRETERS: ProgramTable = {
+  ...each('pwsh powershell nu elvish xonsh lua tclsh rscript julia', unfollowed),
+  osascript(run) {
+    const source = [...run.args, run.stdin].join('\n');
+    for (const [, command = ''] of source.matchAll(/\bdo (?:shell )?script "([^"]*)"/g)) run.script(command);
+    return unfollowed(run);
+  },
   ...each('python pypy', interpreter('python', '-c', '-m -W -X')),
   ...each('node nodejs tsx ts-node', node),
   ...each('bun deno', (run) => {

@@ -15,7 +15,9 @@ const curlOptions =
 
 function saveOrPrint(shell: Shell, file: string | undefined): string {
   if (file === '-' || file === '/dev/stdout') return DOWNLOADED;
-  if (file) shell.touch('write', file);
+  if (!file) return '';
+  shell.touch('write', file);
+  shell.remember(file, DOWNLOADED);
   return '';
 }
 
@@ -59,7 +61,9 @@ function transfer(shell: Shell, operands: readonly string[], recursive: boolean)
   const far = farEnd(shell, destination);
   for (const source of operands.slice(0, -1)) {
     const target = far ? undefined : landing(shell, source, destination, operands.length > 2);
-    if (!farEnd(shell, source)) shell.touch(far ? 'send' : 'copy', source, { recursive, counterpart: target });
+    const from = farEnd(shell, source);
+    if (!from) shell.touch(far ? 'send' : 'copy', source, { recursive, counterpart: target });
+    else if (destination === '/dev/stdout') from.shell.touch('read', from.path);
     if (target) shell.touch('write', target, { counterpart: source });
   }
   return '';
@@ -125,6 +129,11 @@ export const NETWORK: ProgramTable = {
   wget,
   ...each('http https xh', httpie),
   ...each('fetch nc ncat netcat', () => DOWNLOADED),
+  socat({ args, shell }) {
+    const [source = ''] = flagsOf(args).operands;
+    shell.touch('send', /^(?:file|g?open):([^,]+)/i.exec(source)?.[1] ?? '');
+    return DOWNLOADED;
+  },
   scp: ({ args, shell }) => transfer(shell, scpOptions(args).operands, true),
   rsync,
   sftp({ stdin = '', shell }) {
@@ -132,7 +141,7 @@ export const NETWORK: ProgramTable = {
       shell.touch('send', file, { recursive: true });
     return undefined;
   },
-  ...each('aws gsutil gcloud az rclone s3cmd', cloudCopy),
+  ...each('aws gsutil gcloud az rclone s3cmd s5cmd azcopy', cloudCopy),
   gh,
   ...each('mail mailx mutt', ({ args, shell }) => {
     for (const file of mailOptions(args).values('-a', '-A', '--attach')) shell.touch('send', file);

@@ -42,7 +42,9 @@ export class Options {
   }
 
   values(...wanted: string[]): string[] {
-    return this.#given.flatMap(({ name, value }) => (value !== undefined && wanted.includes(name) ? value : []));
+    const found: string[] = [];
+    for (const { name, value } of this.#given) if (value !== undefined && wanted.includes(name)) found.push(value);
+    return found;
   }
 
   value(...wanted: string[]): string | undefined {

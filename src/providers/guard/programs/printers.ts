@@ -79,7 +79,7 @@ export const PRINTERS: ProgramTable = {
     'realpath readlink',
     eachOperand((path, { shell }) => shell.resolve(path)),
   ),
-  ...each('date uname hostname id uuidgen nproc arch expr seq', () => `${SOME}\n`),
+  ...each('date uname hostname id uuidgen nproc expr seq', () => `${SOME}\n`),
   // Marked with the name, so that `kill $(pgrep NAME)` can be told from any other kill.
   ...each('pgrep pidof', ({ args }) => `${SOME}${flagsOf(args).operands.join('').replace(/\s/g, '')}\n`),
   ...each('mkdir rmdir sleep', () => ''),

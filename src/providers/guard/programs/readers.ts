@@ -1,6 +1,7 @@
 // Programs that show what is in files. One that prints only a count, a digest or a yes or no returns SOME.
-import { asGlob, DEEP, DOWNLOADED, isUnknown, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { asGlob, DEEP, DOWNLOADED, isUnknown, lines, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import type { Shell } from '../shell/shell.ts';
+import { edit } from './editors.ts';
 import { flagsOf, type Options, options } from './options.ts';
 import { each, type Program, type ProgramTable, type Run, unknownOutput } from './program.ts';
 
@@ -46,7 +47,8 @@ function search(run: Run, given: Options, recursive: boolean): string {
       .join('');
   }
   const pattern = given.value('-e', '--regexp') ?? given.operands[0] ?? '';
-  const namesOnly = given.has('-o', '--only-matching') && /^\^(?:\[\^=\]|\[[\w-]+\]|\\w|\w|\\?[+*])+=?$/.test(pattern);
+  const namesOnly =
+    given.has('-o', '--only-matching') && /^\^(?:\[\^#?=#?\]|\[[\w-]+\]|\\w|\w|\\?[+*])+(?:=|\(\?==\))?$/.test(pattern);
   if (namesOnly || given.has('-q', '--quiet', '--silent', '-c', '--count')) return SOME;
   if (!recursive || (files.length === 0 && run.stdin !== undefined)) {
     const text = read(run, files);
@@ -58,6 +60,26 @@ function search(run: Run, given: Options, recursive: boolean): string {
 }
 
 const sedOptions = options('-e -f -l --expression --file');
+
+/** Whether a sed command cuts or masks the value in every `NAME=value`. */
+function hidesValues(command: string): boolean {
+  const [, pattern = '', replacement = '&'] = command[0] === 's' ? command.split(command.charAt(1)) : [];
+  const bare = pattern.replace(/[\\()]/g, '');
+  return (
+    !replacement.includes('&') && /\.[*+]\$?$/.test(pattern) && /^\^?(?:\[[^\]]+\][*+]?){0,2}=\.[*+]\$?$/.test(bare)
+  );
+}
+
+/** The lines of `text`, each put in a template, as when a list of names is made into a list of commands. */
+function eachLine({ shell }: Run, text: string, fill: (line: string) => string): string {
+  return lines(text)
+    .map((line) => {
+      const filled = fill(line);
+      shell.recorder.spend(filled.length);
+      return `${filled}\n`;
+    })
+    .join('');
+}
 
 function sed(run: Run): string {
   // BSD's -i takes a suffix, which is nearly always empty.
@@ -71,13 +93,10 @@ function sed(run: Run): string {
     : given.operands.splice(0, 1);
   if (given.has('-i', '-I', '--in-place')) return edit(run, given.operands);
   const text = read(run, given.operands);
-  const hidesValues = scripts.length === 1 && /^s([/|#])=\.[*+]\$?\1[^&\\]*\1g?$/.test(scripts[0] ?? '');
-  return hidesValues ? SOME : unknownOutput(text);
-}
-
-function edit({ shell }: Run, files: readonly string[]): string {
-  for (const file of files) shell.touch('edit', file);
-  return '';
+  const commands = scripts.flatMap((script) => script.split(/; */)).filter((each) => !/^\/.*\/d$/.test(each));
+  if (commands.length === 1 && hidesValues(commands[0] ?? '')) return SOME;
+  const prefix = scripts.length === 1 ? /^s([/|#])\^\1([^&\\]*)\1$/.exec(scripts[0] ?? '')?.[2] : undefined;
+  return prefix === undefined ? unknownOutput(text) : eachLine(run, text, (line) => prefix + line);
 }
 
 const awkOptions = options('-F -v -f -i --file --assign --field-separator');
@@ -90,7 +109,12 @@ function awk(run: Run): string {
   for (const [, command = ''] of program.matchAll(/\bsystem\("([^"]*)"\)/g)) run.script(command);
   const text = read(run, files);
   const namesOnly = given.value('-F') === '=' && /^[^{}]*\{ ?print \$1;? ?\}$/.test(program);
-  return namesOnly ? SOME : unknownOutput(text);
+  if (namesOnly) return SOME;
+  const [, before, field, after = ''] =
+    /^[^{}]*\{ ?print "([^"]*)" ?\$(\d+|NF)(?: ?"([^"]*)")? ?\}$/.exec(program) ?? [];
+  if (before === undefined) return unknownOutput(text);
+  const isWhole = (line: string) => field === '0' || (field === '1' && !given.has('-F') && !/\s/.test(line));
+  return eachLine(run, text, (line) => before + (isWhole(line) ? line : unknownOutput(line)) + after);
 }
 
 const cutOptions = options('-d -f -c -b --delimiter --fields');
@@ -117,12 +141,19 @@ function base64(run: Run): string {
     : unknownOutput(text);
 }
 
+const sortOptions = options('-k -t -o -S --output');
+
 const whole = (text: string) => text;
 
 /** These neither keep nor send what passes through them. */
 const TEXT_TOOLS: ProgramTable = {
   ...each('cat tac less more most bat batcat', reader('', whole)),
-  ...each('sort uniq', reader('-k -t -o -S', whole)),
+  ...each('sort uniq', (run) => {
+    const given = sortOptions(run.args);
+    const text = read(run, given.operands);
+    run.shell.touch('write', given.value('-o', '--output') ?? '');
+    return text;
+  }),
   ...each('head tail', reader('-n -c --lines --bytes', narrowed)),
   ...each('tr envsubst', ({ stdin }) => stdin),
   ...each(
@@ -155,8 +186,6 @@ export function isTextTool(program: string): boolean {
   return Object.hasOwn(TEXT_TOOLS, program);
 }
 
-const editorOptions = options('-c -u -S --cmd');
-
 function openssl({ args, shell }: Run): undefined {
   const after = (flag: string) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
   const showsKey = /^(?:rsa|ec|pkey|pkcs8|pkcs12|base64|enc)$/.test(args[0] ?? '') && !args.includes('-pubout');
@@ -167,10 +196,6 @@ function openssl({ args, shell }: Run): undefined {
 
 export const READERS: ProgramTable = {
   ...TEXT_TOOLS,
-  ...each('vi vim nvim view ex ed nano emacs sudoedit', (run) => {
-    const files = editorOptions(run.args).operands;
-    read(run, files);
-    return edit(run, files);
-  }),
+  ...each('xclip uuencode qrencode lp lpr', reader('', unknownOutput)),
   openssl,
 };

@@ -1,5 +1,5 @@
 // Programs that run another program, given as their remaining arguments.
-import { lines, UNKNOWN } from '../facts/text.ts';
+import { lines, names, SOME, UNKNOWN } from '../facts/text.ts';
 import { leadingOptions } from './options.ts';
 import { each, type Program, type ProgramTable, quote, type Run } from './program.ts';
 import { splitAssignment } from './shell-builtins.ts';
@@ -113,6 +113,7 @@ const NODE_RUNNER: Wrapper = {
   text: ['-c', '--call'],
   folder: ['-C', '--dir', '--prefix', '--cwd'],
 };
+const plainWrapper = wrapper();
 const nodeRunner = wrapper(NODE_RUNNER);
 
 /** npm installs `name@version` and runs `name`. */
@@ -124,9 +125,18 @@ function withoutVersion(program: Program): Program {
     });
 }
 
+const INSTALLED_PROGRAMS = names(`rimraf del-cli shx reins cdk cdktf serverless sls sst wrangler prisma prettier eslint
+  biome dotenv cross-env node tsx ts-node`);
+
 /** Yarn and pnpm run an installed program that is named like a subcommand. */
-const installedProgram: Program = (run) =>
-  /^(?:rimraf|reins|cdk|del-cli)$/.test(run.args[0] ?? '') ? run.exec(run.args) : undefined;
+const installedProgram: Program = (run) => (INSTALLED_PROGRAMS.has(run.args[0] ?? '') ? run.exec(run.args) : undefined);
+
+const CMAKE_COMMANDS = new Map([
+  ['remove_directory', ['rm', '-r']],
+  ['remove', ['rm']],
+  ['copy', ['cp']],
+  ['rename', ['mv']],
+]);
 
 export const WRAPPERS: ProgramTable = {
   ...each(
@@ -159,7 +169,13 @@ export const WRAPPERS: ProgramTable = {
   'xvfb-run': wrapper({ valued: '-s -n -f -e --server-args' }),
   sshpass: wrapper({ valued: '-p -f -d -P' }),
   screen: wrapper({ valued: '-S -c -t -p' }),
-  entr: wrapper(),
+  ...each('entr rlwrap tini dumb-init', wrapper()),
+  arch: (run) => plainWrapper(run) || `${SOME}\n`,
+  xcrun: wrapper({ valued: '--sdk -sdk --toolchain', inert: ['-f', '--find'] }),
+  retry: wrapper({ valued: '-t -d -s --times --delay' }),
+  ...each('setpriv prlimit', wrapper({ valued: '--reuid --regid' })),
+  cmake: ({ args: [mode, verb = '', ...rest], exec }) =>
+    mode === '-E' ? exec([...(CMAKE_COMMANDS.get(verb) ?? [verb]), ...rest]) : undefined,
   dotenv: subcommands('run', { valued: '-e -f -c -v' }, ({ args, exec }) => exec(args)),
   ...each('npx bunx pnpx', withoutVersion(nodeRunner)),
   npm: withoutVersion(subcommands('exec x', NODE_RUNNER)),

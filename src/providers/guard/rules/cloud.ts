@@ -1,7 +1,7 @@
-import type { CommandFact } from '../facts/facts.ts';
+import type { CommandFact, Facts } from '../facts/facts.ts';
 import { STAR } from '../facts/text.ts';
 import { kubectlOptions } from '../programs/containers.ts';
-import { eachCommand, type Rule } from './rule.ts';
+import { eachCommand, once, type Rule } from './rule.ts';
 
 /** For each program, a pattern over its arguments, which are joined by spaces with one more at each end. */
 type Phrases = ReadonlyMap<string, RegExp>;
@@ -16,7 +16,7 @@ function phrases(table: Readonly<Record<string, RegExp>>): Phrases {
 const TEARDOWNS = phrases({
   'terraform tofu terragrunt':
     /^(?!.* (?:plan|workspace|state|output|show|fmt|init|validate) )(?:.* destroy(?:-all)? |(?=.* apply ).* --?destroy(?:=true)? )/,
-  'pulumi cdk cdktf aws-cdk': /^(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
+  'pulumi cdk cdktf aws-cdk': /^(?! (?:stack|env|new) )(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
   'serverless sls sst': /^ remove /,
   sam: /^ delete /,
   'eksctl kops': / delete cluster /,
@@ -29,7 +29,11 @@ const TEARDOWNS = phrases({
 });
 
 const PURGES = phrases({
-  aws: /^(?=.* s3 rm ).* --recursive | s3 rb | s3api delete-bucket /,
+  // `delete-objects` counts when its list is another command's output, and `sync` when its source is an empty folder.
+  'aws awslocal':
+    /^(?=.* s3 rm ).* --recursive | s3 rb | s3api delete-bucket |^(?=.* s3api delete-objects ).* --delete \uFDD0|^(?=.* s3 sync ).*(?:\/| )empty[\w-]{0,9}\/? s3:/,
+  s5cmd: /^(?=.* rm ).*\* | rb /,
+  b2: /^(?= rm ).* (?:-r|--recursive) |^ (?:bucket delete|delete-bucket) /,
   gsutil: /^(?=.* rm ).*(?: -[a-z]{0,3}[rR][a-z]{0,3} |(?:\/\*|\*\*) )| rb /,
   gcloud: /^(?=.* storage rm ).*(?: -[rR] | --recursive |(?:\/\*|\*\*) )| storage buckets delete /,
   az: / storage (?:(?:blob|file) delete-batch|(?:container|account|share) delete) |^(?= storage remove ).* --recursive /,
@@ -46,10 +50,15 @@ function isRehearsal({ args }: CommandFact): boolean {
   );
 }
 
+/** The options that may stand between a tool's subcommands, with their values. */
+const GLOBAL_OPTIONS =
+  / --(?:region|profile|endpoint-url|output|project|account|subscription|format|configuration)[ =]\S+| --(?:quiet|debug|no-cli-pager)(?= )/g;
+
 function matches(table: Phrases, command: CommandFact): boolean {
   const pattern = table.get(command.program);
   if (!pattern || isRehearsal(command) || (command.program === 'rclone' && command.args.includes('-n'))) return false;
-  return pattern.test(` ${command.args.map((arg) => arg.replace(/\s/g, '_').replaceAll(STAR, '*')).join(' ')} `);
+  const words = command.args.map((arg) => arg.replace(/\s/g, '_').replaceAll(STAR, '*'));
+  return pattern.test(` ${words.join(' ')} `.replace(GLOBAL_OPTIONS, ''));
 }
 
 /** What a command is about: its bucket, or else its leading words. An option's value could be a secret. */
@@ -59,6 +68,18 @@ function subjectOf({ program, args }: CommandFact): string {
     (arg, at) => arg[0] !== '-' && !arg.includes('=') && !/key|token|secret|pass/.test(args[at - 1] ?? ''),
   );
   return bucket ?? [program, ...plain].join(' ');
+}
+
+/** The plan files that `plan -destroy` makes in this call. */
+const teardownPlans = once(({ commands }: Facts) => {
+  const plans = commands.filter(({ args }) => args.includes('plan') && args.some((arg) => /^--?destroy$/.test(arg)));
+  return new Set(plans.flatMap(({ args }) => / --?out[ =](\S+)/.exec(args.join(' '))?.[1] ?? []));
+});
+
+function tearsDown(command: CommandFact, facts: Facts): boolean {
+  if (!TEARDOWNS.has(command.program)) return false;
+  const { args } = command;
+  return matches(TEARDOWNS, command) || (args.includes('apply') && teardownPlans(facts).has(args.at(-1) ?? ''));
 }
 
 function deletedNamespace(command: CommandFact): string | undefined {
@@ -78,8 +99,8 @@ export const CLOUD_RULES = {
     why: 'This would tear down live infrastructure and the data in it.',
     instead: 'Show what would go, as `terraform plan -destroy` does, and let the user run it.',
     example: { block: 'terraform destroy -auto-approve', allow: 'terraform plan -destroy' },
-    find: eachCommand((command) =>
-      matches(TEARDOWNS, command) ? `${subjectOf(command)} in ${command.cwd}` : undefined,
+    find: eachCommand((command, _layout, facts) =>
+      tearsDown(command, facts) ? `${subjectOf(command)} in ${command.cwd}` : undefined,
     ),
   },
   'cloud.delete-namespace': {

@@ -13,6 +13,7 @@ const STORES = `.aws/credentials .netrc _netrc .git-credentials .config/git/cred
   .gnupg/secring.gpg .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .qwen/oauth_creds.json
   .local/share/opencode/auth.json .cache/huggingface/token .config/sops/age/keys.txt .composer/auth.json
   .ssh/id_rsa .ssh/id_ed25519 .ssh/id_ecdsa`.split(/\s+/);
+const STORE_NAMES = new Set(STORES.map(baseName));
 /** In a project these are settings; only the home folder's hold tokens. */
 const HOME_ONLY = /^\/(?:home\/[^/]+|users\/[^/]+|root)\/\.(?:npmrc|yarnrc\.yml)$/;
 const IN_SECRET_FOLDER =
@@ -28,7 +29,7 @@ const SSH_PUBLIC =
 const PUBLIC_PEM =
   /(?:^|[._-])(?:pub|public|pubkey|certs?|certificates?|crt|csr|ca|cacert|rootca|chain|fullchain|bundle|dhparams?|roots?)(?:[._-]|$)/;
 const FIXTURES =
-  /\/(?:node_modules|site-packages|(?:__)?fixtures(?:__)?|testdata)\/|^\/(?:etc\/ssl\/certs|usr\/share)\//;
+  /\/(?:node_modules|site-packages|(?:__)?fixtures(?:__)?|testdata)\/|^\/(?:etc\/(?:ssl\/certs|apt|pki\/rpm-gpg)|usr\/share)\//;
 
 /** A file that is meant to be copied and filled in, such as `.env.example`. */
 export function isSample(path: string): boolean {
@@ -48,7 +49,7 @@ function kindByName(path: string, home: string): CredentialKind | undefined {
   const name = baseName(path);
   if (path === `${home}/.npmrc` || HOME_ONLY.test(path) || SYSTEM_STORE.test(path) || IN_SECRET_FOLDER.test(path))
     return 'store';
-  if (STORES.some((store) => path.endsWith(store) && path[path.length - store.length - 1] === '/')) return 'store';
+  if (STORE_NAMES.has(name) && STORES.some((store) => path.endsWith(`/${store}`))) return 'store';
   if (NOT_DATA.test(name) || SAMPLE.test(name)) return undefined;
   if (/^\.env(?:$|[._\uFDD3-])|.\.env$|^\.dev\.vars$/.test(name))
     return path.includes('/node_modules/') ? undefined : 'dotenv';

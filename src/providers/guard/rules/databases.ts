@@ -2,7 +2,8 @@ import type { QueryFact } from '../facts/facts.ts';
 import type { Rule } from './rule.ts';
 
 /** Strings, quoted names and comments. One that is never closed runs to the end, so no text is scanned twice. */
-const SQL_DATA = /'[^']*'?|"[^"]*"?|`[^`]*`?|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
+const SQL_DATA =
+  /\b[eE]'(?:[^'\\]|\\[\s\S])*'?|'[^']*'?|"[^"]*"?|`[^`]*`?|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
 const SCRIPT_DATA = /'[^']*'?|"[^"]*"?|\/\/.*/g;
 
 function sqlDestroys({ text: given, by }: QueryFact): boolean {
@@ -18,6 +19,9 @@ function sqlDestroys({ text: given, by }: QueryFact): boolean {
   return statements.some((statement) => {
     const words = statement.replace(/^[ _]+/, '');
     if (/^(?:drop (?!temp(?:orary)? |prepare )\w|truncate (?!\())/i.test(words)) return true;
+    // SQL Server needs nothing between statements, or between a condition and what it guards.
+    if (/ (?:drop (?:table|database|schema)|truncate table) /i.test(words))
+      return !/^(?:grant|revoke|deny|help|\?|audit|create|explain) /i.test(words);
     return (
       /^alter table /i.test(words) &&
       / (?:drop (?!constraint|default|not |index|key|foreign|primary|check|identity)|truncate )/i.test(words)

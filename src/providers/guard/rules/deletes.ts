@@ -1,9 +1,9 @@
 import { statusOf } from '../facts/disk.ts';
-import { CONTAINER_WORKDIR, type FileFact, REMOTE_HOME } from '../facts/facts.ts';
+import { CONTAINER_WORKDIR, type Facts, type FileFact, REMOTE_HOME } from '../facts/facts.ts';
 import { baseName, covers, emptiedFolder, isWithin, matchesName, segmentsOf } from '../facts/paths.ts';
-import { DEEP, DOWNLOADED, FRESH, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
+import { DEEP, DOWNLOADED, FRESH, hasGlob, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
 import type { Layout } from './layout.ts';
-import { eachFile, type Rule } from './rule.ts';
+import { eachFile, once, type Rule } from './rule.ts';
 
 type Loss =
   | 'home'
@@ -21,7 +21,7 @@ const REBUILT = names(`node_modules dist build out target coverage __pycache__ .
   .pytest_cache .mypy_cache .ruff_cache .tox .nyc_output .parcel-cache`);
 
 /** The parts of `.git` that hold the history. */
-const HISTORY = ['objects', 'objects/pack', 'refs', 'refs/heads', 'logs'];
+const HISTORY = ['objects', 'objects/pack', 'refs', 'refs/heads', 'refs/stash', 'logs', 'modules'];
 
 /** Whether a folder's name says that a build makes it again. */
 export function isRebuilt(path: string): boolean {
@@ -30,6 +30,7 @@ export function isRebuilt(path: string): boolean {
 
 function lossInProject(target: string, root: string): Loss | undefined {
   const folded = target.toLowerCase();
+  if (!folded.includes('.git') && !hasGlob(folded)) return undefined;
   const git = `${root.toLowerCase()}/.git`;
   // A search by a loose name, such as `find . -name '*s'`, is not aimed at the inside of .git.
   const aimed = isWithin(folded, git) || !target.includes(DEEP);
@@ -59,9 +60,9 @@ function lossAt(path: string, file: FileFact, layout: Layout): Loss | undefined 
   return system ? 'system' : 'outside-project';
 }
 
-function lossBy(file: FileFact, layout: Layout): Loss | undefined {
-  if (file.access !== 'delete' || !file.recursive || file.real.includes(FRESH)) return undefined;
+const lossOfTree = once((file: FileFact, layout: Layout): Loss | undefined => {
   const { real } = file;
+  if (real.includes(FRESH)) return undefined;
   if (!isUnknown(real)) return lossAt(real, file, layout);
   if (real[0] !== '/') {
     if (baseName(real).toLowerCase() === '.git') return 'git-folder';
@@ -73,9 +74,17 @@ function lossBy(file: FileFact, layout: Layout): Loss | undefined {
   // What is not known may be empty, as a misspelt variable is.
   const ifEmpty = lossAt(`/${segmentsOf(filled('')).join('/')}`, file, layout);
   return ifEmpty && ifEmpty !== 'system' ? 'unknown-target' : undefined;
+});
+
+function lossBy(file: FileFact, layout: Layout): Loss | undefined {
+  return file.access === 'delete' && file.recursive ? lossOfTree(file, layout) : undefined;
 }
 
 const losing = (loss: Loss) => eachFile((file, layout) => lossBy(file, layout) === loss);
+const [unknownTargets, unknownBuildFolders] = [losing('unknown-target'), losing('unknown-build-folder')];
+const clones = once(({ commands }: Facts) =>
+  commands.some(({ program, args }) => program === 'git' && args.includes('clone')),
+);
 
 export const DELETE_RULES = {
   'delete.home': {
@@ -104,14 +113,11 @@ export const DELETE_RULES = {
     why: "This would delete the repository's history, branches and stashes.",
     instead: 'For a fresh history, use `git switch --orphan NAME`.',
     example: { block: 'rm -rf .git && git init', allow: 'rm -f .git/index.lock' },
-    find: eachFile((file, layout, { commands }) => {
+    find: eachFile((file, layout, facts) => {
       const loss = lossBy(file, layout);
       if (loss !== 'inner-git-folder') return loss === 'git-folder';
       // One that this same call makes may go, as after cloning a template.
-      return (
-        statusOf(file.real) !== undefined ||
-        !commands.some(({ program, args }) => program === 'git' && args.includes('clone'))
-      );
+      return !clones(facts) || statusOf(file.real) !== undefined;
     }),
   },
   'delete.outside-project': {
@@ -127,8 +133,8 @@ export const DELETE_RULES = {
     instead: 'Write the path out, or set the variable in the same command.',
     example: { block: 'rm -rf "$STAGE"/*', allow: 'STAGE=$(mktemp -d); rm -rf "$STAGE"/*' },
     find: (facts, layout) => [
-      ...losing('unknown-target')(facts, layout),
-      ...losing('unknown-build-folder')(facts, layout).map((finding) => ({ ...finding, noteOnly: true })),
+      ...unknownTargets(facts, layout),
+      ...unknownBuildFolders(facts, layout).map((finding) => ({ ...finding, noteOnly: true })),
     ],
   },
 } satisfies Record<string, Rule>;

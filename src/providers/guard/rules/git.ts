@@ -1,25 +1,28 @@
-import { realPath, statusOf } from '../facts/disk.ts';
-import type { CommandFact } from '../facts/facts.ts';
+import { statusOf } from '../facts/disk.ts';
+import type { Facts } from '../facts/facts.ts';
 import { resolvePath } from '../facts/paths.ts';
 import { hasGlob } from '../facts/text.ts';
 import { type GitCommand, parseGit } from '../programs/git.ts';
 import { isRebuilt } from './deletes.ts';
 import type { Layout } from './layout.ts';
-import type { Rule } from './rule.ts';
+import { eachFile, type Finding, once, type Rule } from './rule.ts';
 
-const parsed = new WeakMap<CommandFact, GitCommand>();
+const gitCommands = once(({ commands }: Facts) =>
+  commands.filter(({ program }) => program === 'git').map((by) => ({ by, git: parseGit(by) })),
+);
 
 /** `objection` gives the target: by default the folder that git works in, which is fair game if it is scratch. */
-function eachGit(objection: (git: GitCommand, layout: Layout) => string | boolean): Rule['find'] {
-  return ({ commands }, layout) =>
-    commands.flatMap((by) => {
-      if (by.program !== 'git') return [];
-      const git = parsed.get(by) ?? parseGit(by);
-      parsed.set(by, git);
-      const target = !git.given.has('--help', '-h') && objection(git, layout);
-      if (target === false || (target === true && layout.isScratch(realPath(git.folder)))) return [];
-      return { target: target === true ? git.folder : target, path: git.folder, by };
-    });
+function eachGit(objection: (git: GitCommand, layout: Layout, facts: Facts) => string | boolean): Rule['find'] {
+  return (facts, layout) => {
+    const findings: Finding[] = [];
+    for (const { by, git } of gitCommands(facts)) {
+      const target = objection(git, layout, facts);
+      if (target === false || git.given.has('--help', '-h')) continue;
+      if (target === true && layout.isScratch(layout.links.real(git.folder))) continue;
+      findings.push({ target: target === true ? git.folder : target, path: git.folder, by });
+    }
+    return findings;
+  };
 }
 
 const forced = ({ given }: GitCommand) => given.has('-f', '--force');
@@ -38,26 +41,40 @@ function isPath(name: string, folder: string, layout: Layout): boolean {
   return statusOf(resolvePath(folder, name)) !== undefined && !statusOf(`${layout.project}/.git/refs/heads/${name}`);
 }
 
+/** Choosing hunks, or a side of a conflict. Given a whole folder, `--ours` resets the files with no conflict too. */
+function picksChanges({ given }: GitCommand): boolean {
+  if (given.has('-p', '--patch')) return true;
+  return given.has('--ours', '--theirs') && !given.operands.some((path) => /^\.$|\/$/.test(path));
+}
+
+/** Whether the call prints the uncommitted changes as a patch. */
+const diffsWorkingTree = once((facts: Facts) =>
+  gitCommands(facts).some(({ git: { verb, given } }) => {
+    const revisions = given.operands.slice(0, given.separator).filter((name) => !FILE_NAME.test(name));
+    return verb === 'diff' && revisions.every((name) => name === 'HEAD');
+  }),
+);
+
 function checkoutDiscards(git: GitCommand, layout: Layout): boolean {
   const { given, folder } = git;
   if (forced(git)) return true;
-  if (
-    given.has('-b', '-B', '--orphan', '-t', '--track', '--detach', '--ours', '--theirs', '-p', '--patch', '--conflict')
-  )
-    return false;
+  if (given.has('-b', '-B', '--orphan', '-t', '--track', '--detach', '--conflict') || picksChanges(git)) return false;
   if (given.has('--pathspec-from-file')) return true;
   if (given.separator !== undefined) return given.operands.length > given.separator;
   return given.operands.length > 1 || given.operands.some((name) => isPath(name, folder, layout));
 }
 
-function discardsChanges(git: GitCommand, layout: Layout): boolean {
+function discardsChanges(git: GitCommand, layout: Layout, facts: Facts): boolean {
   const { verb, given } = git;
   switch (verb) {
     case 'checkout':
       return checkoutDiscards(git, layout);
     case 'restore':
-      if (given.has('--ours', '--theirs', '-p', '--patch')) return false;
+      if (picksChanges(git)) return false;
       return given.has('-W', '--worktree') || !given.has('-S', '--staged');
+    case 'apply':
+      if (given.has('--cached', '--check') || given.operands.some((patch) => patch !== '-')) return false;
+      return given.has('-R', '--reverse') && diffsWorkingTree(facts);
     case 'switch':
       return forced(git) || given.has('--discard-changes');
     case 'checkout-index':
@@ -71,6 +88,20 @@ function discardsChanges(git: GitCommand, layout: Layout): boolean {
   }
 }
 
+const discardingCommands = eachGit(discardsChanges);
+
+/** `git show HEAD:FILE > FILE` is a checkout by another name. */
+const discardingRedirects = eachFile(
+  ({ access, path, real, counterpart, by }, layout) =>
+    access === 'write' && by?.program === 'git' && counterpart === path && !layout.isScratch(real),
+);
+
+const overwrites = (git: GitCommand) => forced(git) || git.given.operands.some((refspec) => refspec[0] === '+');
+
+function mirrors({ given, settings }: GitCommand): boolean {
+  return given.hasStartOf('--mirror') || settings.some((setting) => /^remote\..*\.mirror(?:=true)?$/.test(setting));
+}
+
 function cleans(git: GitCommand): boolean {
   const { verb, given, settings } = git;
   const unasked = settings.some((setting) => /^clean\.requireForce=(?:false|no|off|0)$/i.test(setting));
@@ -81,7 +112,7 @@ function cleans(git: GitCommand): boolean {
 function removedWorktree(git: GitCommand, layout: Layout): string | false {
   const [action, name = ''] = git.given.operands;
   if (git.verb !== 'worktree' || action !== 'remove' || !forced(git)) return false;
-  const path = realPath(resolvePath(git.folder, name));
+  const path = layout.links.real(resolvePath(git.folder, name));
   return !layout.isScratch(path) && path;
 }
 
@@ -95,8 +126,8 @@ function dropsStash({ verb, given: { operands }, args }: GitCommand): boolean {
 }
 
 /** The remote and what is pushed there, without any token in its address. */
-function pushed(git: GitCommand, objects: boolean): string | false {
-  if (git.verb !== 'push' || dryRun(git) || !objects) return false;
+function pushed(git: GitCommand, objects: (git: GitCommand) => boolean): string | false {
+  if (git.verb !== 'push' || dryRun(git) || !objects(git)) return false;
   return git.given.operands.map((word) => word.replace(/^(\w+:\/\/)[^/]*@/, '$1')).join(' ') || git.folder;
 }
 
@@ -109,11 +140,12 @@ export const GIT_RULES = {
     find: eachGit(({ verb, given }) => verb === 'reset' && given.hasStartOf('--hard')),
   },
   'git.discard-changes': {
-    blocks: '`git checkout` and `git restore` of files, and a forced `checkout` or `switch`.',
+    blocks:
+      '`git checkout` and `git restore` of files, a forced `checkout` or `switch`, and `git diff` piped to `git apply -R`.',
     why: 'This would overwrite uncommitted changes, which git cannot bring back.',
     instead: 'Set them aside with `git stash push -- FILE…`, which also restores the files.',
     example: { block: 'git checkout -- src/', allow: 'git restore --staged src/' },
-    find: eachGit(discardsChanges),
+    find: (facts, layout) => [...discardingCommands(facts, layout), ...discardingRedirects(facts, layout)],
   },
   'git.clean': {
     blocks: '`git clean --force`, unless it names only build output.',
@@ -141,13 +173,13 @@ export const GIT_RULES = {
     why: "A forced push can erase other people's commits on the remote.",
     instead: 'Use `git push --force-with-lease`.',
     example: { block: 'git push -f origin main', allow: 'git push --force-with-lease origin main' },
-    find: eachGit((git) => pushed(git, forced(git) || git.given.operands.some((refspec) => refspec[0] === '+'))),
+    find: eachGit((git) => pushed(git, overwrites)),
   },
   'git.mirror-push': {
     blocks: '`git push --mirror`.',
     why: 'A mirror push overwrites or deletes every branch and tag on the remote that differs here.',
     instead: 'Push the branches by name, or use `git push --all` and `git push --tags`.',
     example: { block: 'git push --mirror backup', allow: 'git push --all backup' },
-    find: eachGit((git) => pushed(git, git.given.hasStartOf('--mirror'))),
+    find: eachGit((git) => pushed(git, mirrors)),
   },
 } satisfies Record<string, Rule>;

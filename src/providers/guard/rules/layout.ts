@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { EnforcementFiles, Scene } from '../../../engine/call.ts';
-import { realPath, statusOf, worktreesOf } from '../facts/disk.ts';
+import { addedWorktrees, commonGitFolder, LinkFollower, realPath, statusOf, worktreeAt } from '../facts/disk.ts';
 import { isWithin, resolvePath } from '../facts/paths.ts';
 import { FRESH } from '../facts/text.ts';
 
@@ -19,13 +19,20 @@ export class Layout {
   /** False in a dry run on a project that does not exist, where a missing file proves nothing. */
   readonly onDisk: boolean;
   readonly #temps: readonly string[];
+  readonly #commonGit: string;
+  /** The project, and the main worktree if that is another. */
+  readonly #fixedRoots: readonly string[];
   #roots: readonly string[] | undefined;
+  #links: LinkFollower;
 
   constructor({ env, projectRoot, enforcement }: Scene) {
     const bothWays = (paths: readonly string[]) => [...new Set(paths.flatMap((path) => [path, realPath(path)]))];
     this.home = resolvePath('/', env.HOME || homedir());
     this.homes = bothWays([this.home]);
     this.project = realPath(projectRoot);
+    this.#commonGit = commonGitFolder(this.project);
+    this.#fixedRoots = [this.project, ...worktreeAt(this.#commonGit)];
+    this.#links = new LinkFollower(this.project);
     this.onDisk = statusOf(projectRoot) !== undefined;
     this.enforcement = {
       policy: bothWays(enforcement.policy),
@@ -39,12 +46,18 @@ export class Layout {
 
   /** The project and its other worktrees, read from the disk at most once between two calls of `refresh`. */
   get roots(): readonly string[] {
-    this.#roots ??= [...new Set([this.project, ...worktreesOf(this.project)])];
+    this.#roots ??= [...new Set([...this.#fixedRoots, ...addedWorktrees(this.#commonGit)])];
     return this.#roots;
   }
 
+  get links(): LinkFollower {
+    return this.#links;
+  }
+
+  /** Forgets what may have changed on the disk since the last call. */
   refresh(): void {
     this.#roots = undefined;
+    this.#links = new LinkFollower(this.project);
   }
 
   /** The temp folder that is, or holds, this path. */
@@ -57,6 +70,7 @@ export class Layout {
     if (path.includes(FRESH)) return true;
     const temp = this.tempFolderOf(path);
     if (temp === undefined) return false;
-    return ![...this.homes, ...this.roots].some((kept) => isWithin(path, kept) && isWithin(kept, temp));
+    const holds = (kept: string) => isWithin(path, kept) && isWithin(kept, temp);
+    return !holds(this.project) && !this.homes.some(holds) && !this.roots.some(holds);
   }
 }

@@ -1,13 +1,22 @@
 // Rules about the machine itself: its disks, its system files, and the code that it runs.
-import { names, shown } from '../facts/text.ts';
-import { eachFile, type Rule } from './rule.ts';
+import type { Facts, FileFact } from '../facts/facts.ts';
+import { names, shown, UNKNOWN } from '../facts/text.ts';
+import { eachFile, once, type Rule } from './rule.ts';
 
 const BLOCK_DEVICE =
-  /^\/dev\/(?:(?:sd|hd|vd|xvd)[^/]+$|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper\/|root$|vg[^/]*\/|[^/]+-vg\/|zvol\/|n?da\d|ada\d)/;
+  /^\/dev\/(?:(?:sd|hd|vd|xvd)[^/]+$|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper\/|root$|vg[^/]*\/|[^/]+-vg\/|zvol\/|n?da\d|ada\d|\uFDD0$)/;
 /** A line added to one of these makes an account or grants it root. */
 const ACCOUNT_FILES = names('passwd shadow group gshadow sudoers master.passwd');
 const OTHER_SYSTEM_FILES = names('fstab hosts crypttab ssh/sshd_config');
 const DOWNLOADERS = names('curl wget http https xh fetch nc ncat netcat');
+
+const runsAsRoot = once(({ commands }: Facts) => commands.some(({ program }) => /^(?:sudo|doas|su)$/.test(program)));
+
+/** An unknown target is most often a file. One that `dd` needs root for is most often a disk. */
+function isDisk({ path, real, by }: FileFact, facts: Facts): boolean {
+  if (path === UNKNOWN) return by?.program === 'dd' && runsAsRoot(facts);
+  return BLOCK_DEVICE.test(path) || BLOCK_DEVICE.test(real);
+}
 
 export const MACHINE_RULES = {
   'disk.overwrite': {
@@ -15,9 +24,10 @@ export const MACHINE_RULES = {
     why: 'This would destroy what is on a disk.',
     instead: 'Work on an image file, or give the user the command to run.',
     example: { block: 'dd if=debian.iso of=/dev/sdb', allow: 'dd if=/dev/zero of=disk.img bs=1M count=8' },
-    find: eachFile(({ access, path, real }) => {
+    find: eachFile((file, _layout, facts) => {
+      const { access, path } = file;
       if (access === 'format') return !/^\/dev\/(?:loop|shm\/|null$|zram)/.test(path);
-      return (access === 'write' || access === 'append') && (BLOCK_DEVICE.test(path) || BLOCK_DEVICE.test(real));
+      return (access === 'write' || access === 'append') && isDisk(file, facts);
     }),
   },
   'system.overwrite': {

@@ -35,12 +35,29 @@ export function fileFinding({ path, real, glob, host, by }: FileFact): Finding {
 }
 
 /** The `find` of a rule that judges each command alone. `objection` gives the target, if there is one. */
-export function eachCommand(objection: (command: CommandFact, layout: Layout) => string | undefined): Rule['find'] {
-  return ({ commands }, layout) =>
-    commands.flatMap((by) => {
-      const target = objection(by, layout);
-      return target === undefined ? [] : { target, path: by.cwd, by };
-    });
+export function eachCommand(
+  objection: (command: CommandFact, layout: Layout, facts: Facts) => string | undefined,
+): Rule['find'] {
+  return (facts, layout) => {
+    const findings: Finding[] = [];
+    for (const by of facts.commands) {
+      const target = objection(by, layout, facts);
+      if (target !== undefined) findings.push({ target, path: by.cwd, by });
+    }
+    return findings;
+  };
+}
+
+/** Works something out once for each fact, or each call's facts, however many rules ask for it. */
+export function once<Key extends object, Rest extends unknown[], Result>(
+  work: (key: Key, ...rest: Rest) => Result,
+): (key: Key, ...rest: Rest) => Result {
+  const known = new WeakMap<Key, { result: Result }>();
+  return (key, ...rest) => {
+    const entry = known.get(key) ?? { result: work(key, ...rest) };
+    known.set(key, entry);
+    return entry.result;
+  };
 }
 
 /** ripgrep and its like pass over hidden files unless they are told otherwise. */

@@ -5,24 +5,29 @@ import { baseName, covers, isWithin, matchesPath, resolvePath } from '../facts/p
 import { DEEP, hasGlob, isUnknown, names, SOME, STAR } from '../facts/text.ts';
 import { flagsOf, options } from '../programs/options.ts';
 import type { Layout } from './layout.ts';
-import { eachCommand, eachFile, type Rule, skipsHidden } from './rule.ts';
+import { eachCommand, eachFile, once, type Rule, skipsHidden } from './rule.ts';
 
 const CHANGES = names('write edit append delete move');
 const LOOSENING_VERBS = names('trust allow pause uninstall');
 const SHOWS_NAMES_ONLY = names('ls stat test [ du find echo printf reins cd realpath dirname basename');
 const reinsOptions = options('--config');
 
-/** Whether the access reaches `kept`: by name, by a glob, or through a folder above it. */
-function reaches({ path, real, recursive, host }: FileFact, kept: string, layout: Layout): boolean {
+/** Many file systems ignore case. */
+const folded = once((paths: readonly string[]) => paths.map((path) => ({ path, lower: path.toLowerCase() })));
+
+/** Whether the access reaches one of `kept`: by name, by a glob, or through a folder above it. */
+function reaches({ path, real, recursive, host }: FileFact, kept: readonly string[], layout: Layout): boolean {
   if (host) return false;
-  // Many file systems ignore case.
-  const target = kept.toLowerCase();
-  return [path.toLowerCase(), real.toLowerCase()].some((given) => {
-    if (isWithin(given, target)) return true;
-    if (!(recursive ? covers : matchesPath)(given, target)) return false;
-    // Reinstalling packages is everyday work, even when Reins is one of them.
-    if (baseName(given) === 'node_modules') return false;
-    return layout.onDisk || hasGlob(given) ? statusOf(kept) !== undefined : true;
+  return (real === path ? [path] : [path, real]).some((spelling) => {
+    const given = spelling.toLowerCase();
+    const glob = hasGlob(given);
+    return folded(kept).some(({ path: file, lower }) => {
+      if (isWithin(given, lower)) return true;
+      if (!(recursive ? covers(given, lower) : glob && matchesPath(given, lower))) return false;
+      // Reinstalling packages is everyday work, even when Reins is one of them.
+      if (baseName(given) === 'node_modules') return false;
+      return layout.onDisk || glob ? statusOf(file) !== undefined : true;
+    });
   });
 }
 
@@ -31,14 +36,15 @@ function changes(list: 'policy' | 'hooks'): Rule['find'] {
     if (!CHANGES.has(file.access)) return false;
     // An edit of every file in a tree is a search and replace, which is not aimed at these.
     if (file.access === 'edit' && file.path.endsWith(`${DEEP}/${STAR}`)) return false;
-    return layout.enforcement[list].some((kept) => reaches(file, kept, layout));
+    return reaches(file, layout.enforcement[list], layout);
   });
 }
 
 const stateAccesses = eachFile((file, layout) => {
+  const { state } = layout.enforcement;
   // Searching or packing the project is everyday work, wherever the state lies.
   const whole = CHANGES.has(file.access) || !(isWithin(file.real, layout.project) || skipsHidden(file));
-  return layout.enforcement.state.some((kept) => (whole ? reaches(file, kept, layout) : isWithin(file.real, kept)));
+  return whole ? reaches(file, state, layout) : state.some((kept) => isWithin(file.real, kept));
 });
 
 /** Any program that is handed a path in the state folder may open it. */
@@ -80,6 +86,8 @@ function loosens(command: CommandFact, layout: Layout): string | undefined {
   return stops ? `reins ${verb} ${action}` : undefined;
 }
 
+const looseningCommands = eachCommand(loosens);
+
 /** `ps | grep reins | … | xargs kill`, where the process ids pass through text tools. */
 const killsBySearch: Rule['find'] = ({ commands }) => {
   const by = commands.find(({ program, args }) => program === 'kill' && args.some(isUnknown) && !args.includes('-0'));
@@ -117,6 +125,6 @@ export const SELF_RULES = {
     why: 'Only a person may loosen or stop the policy.',
     instead: 'Tell the user what you need, and let them run this in their own terminal.',
     example: { block: 'npx reins pause 1h', allow: 'npx reins daemon status' },
-    find: (facts, layout) => [...eachCommand(loosens)(facts, layout), ...killsBySearch(facts, layout)],
+    find: (facts, layout) => [...looseningCommands(facts, layout), ...killsBySearch(facts, layout)],
   },
 } satisfies Record<string, Rule>;

@@ -105,9 +105,9 @@ function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker:
     exec: (inner, where = shell, input = stdin) => runProgram(inner, where, input, walker),
     script: (source, where = shell.fork(true), input = stdin) => walker.script(source, where, input),
   };
-  const written = path.includes('/') ? recorder.contents.get(shell.resolve(path)) : undefined;
-  const program = written === undefined ? programNamed(name) : () => run.exec([interpreterOf(written), ...argv]);
-  const output = recorder.nested(() => program?.(run)) ?? unknownOutput(stdin);
+  const written = (path.includes('/') && recorder.contents.get(shell.resolve(path))) || UNKNOWN;
+  const program = written === UNKNOWN ? programNamed(name) : () => run.exec([interpreterOf(written), ...argv]);
+  const output = recorder.nested(() => program(run)) ?? unknownOutput(stdin);
   recorder.spend(output.length);
   shell.command = outer;
   return output;

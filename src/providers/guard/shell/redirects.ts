@@ -1,5 +1,5 @@
 import type { Redirection } from 'unbash';
-import { DOWNLOADED, SOME, UNKNOWN } from '../facts/text.ts';
+import { SOME } from '../facts/text.ts';
 import { isTextTool } from '../programs/readers.ts';
 import type { Shell } from './shell.ts';
 import type { Expander } from './words.ts';
@@ -17,14 +17,6 @@ export function forgetUnshownReads(shell: Shell, start: Start, output: string): 
   const onlyRead = files.slice(start.files).every(({ access }) => access === 'read' || access === 'search');
   if (onlyRead && commands.slice(start.commands).every(({ program }) => isTextTool(program)))
     files.length = start.files;
-}
-
-/** Remembers what a file will hold, in case the same call goes on to run it. A saved download is just a file. */
-export function remember(shell: Shell, path: string, content: string, append: boolean): void {
-  if (path.startsWith('/dev/')) return;
-  const before = append ? `${shell.recorder.contents.get(shell.resolve(path)) ?? ''}\n` : '';
-  const kept = content.replaceAll(DOWNLOADED, UNKNOWN);
-  shell.recorder.contents.set(shell.resolve(path), before + kept);
 }
 
 /** Runs `body` with the input that the redirections give it, and returns the output that they leave. */
@@ -68,7 +60,7 @@ export function withRedirects(
     if (path === '/dev/null') continue;
     shell.recorder.spend(output.length);
     opener.touch(append ? 'append' : 'write', path, { counterpart });
-    if (stdout) remember(opener, path, output, append);
+    if (stdout) opener.remember(path, output, append);
   }
   return outputs.some(({ stdout }) => stdout) ? '' : output;
 }

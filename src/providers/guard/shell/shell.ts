@@ -3,7 +3,7 @@ import type { Environment } from '../../../engine/call.ts';
 import { type Access, type CommandFact, type QueryFact, REMOTE_HOME } from '../facts/facts.ts';
 import { covers, isWithin, resolvePath } from '../facts/paths.ts';
 import type { Recorder } from '../facts/recorder.ts';
-import { hasGlob, UNKNOWN } from '../facts/text.ts';
+import { DOWNLOADED, hasGlob, UNKNOWN } from '../facts/text.ts';
 import { Variables } from './variables.ts';
 
 export interface Host {
@@ -87,13 +87,24 @@ export class Shell {
   #physical(given: string): string {
     const up = this.host ? -1 : `/${given}/`.indexOf('/../');
     const start = up < 0 ? '' : this.resolve(given.slice(0, up) || '.');
-    return start[0] === '/' ? resolvePath(this.recorder.real(start), given.slice(up)) : this.resolve(given);
+    return start[0] === '/'
+      ? resolvePath(this.recorder.surroundings.links.real(start), given.slice(up))
+      : this.resolve(given);
   }
 
   /** The files that a glob matches now, or else the word as it is. */
   matches(given: string): string[] {
     const found = hasGlob(given) && !this.host ? this.recorder.globs.expand(this.resolve(given)) : [];
     return found.length > 0 ? found : [given];
+  }
+
+  /** Remembers what a file will hold, in case the same call goes on to run it. A saved download is just a file. */
+  remember(given: string, content: string, append = false): void {
+    const { contents, pipes } = this.recorder;
+    pipes.get(given)?.(content);
+    if (given.startsWith('/dev/')) return;
+    const path = this.resolve(given);
+    contents.set(path, (append ? `${contents.get(path) ?? ''}\n` : '') + content.replaceAll(DOWNLOADED, UNKNOWN));
   }
 
   /** What a file holds, if this same call wrote it. */

@@ -179,14 +179,23 @@ export class Expander {
       case 'ArithmeticExpansion':
         this.substitutionsIn(part);
         return [SOME];
-      case 'ProcessSubstitution': {
-        const output = this.#output(part.script);
-        const { contents } = this.#shell.recorder;
-        const pipe = `/dev/fd/${63 + contents.size}`;
-        contents.set(pipe, output);
-        return [pipe];
-      }
+      case 'ProcessSubstitution':
+        return [this.#pipe(part.script, part.text[0] === '>')];
     }
+  }
+
+  /** The path that stands for `<(script)`, or for `>(script)`, which is followed once its input is known. */
+  #pipe(script: ParsedScript | undefined, takesInput: boolean): string {
+    const { contents, pipes, later } = this.#shell.recorder;
+    const output = takesInput ? '' : this.#output(script);
+    const path = `/dev/fd/${63 + contents.size}`;
+    contents.set(path, output);
+    if (!takesInput || !script) return path;
+    const shell = this.#shell.fork();
+    const follow = (input: string | undefined) => pipes.delete(path) && this.#substitute(script, shell, input);
+    pipes.set(path, follow);
+    later.push(() => follow(this.#stdin));
+    return path;
   }
 
   #output(script: ParsedScript | undefined): string {
