@@ -9,10 +9,13 @@ import { quoteForShell } from '../process/quote.ts';
 const FILES_GONE =
   'The files of these Reins hooks are gone. Set them up again, or delete the hooks that name "reins" from the settings of this agent.';
 
-/** Runs the relay in the shell's own place, which saves a process, or else says `lastWord`. Both paths are shell words. */
+/**
+ * Runs the relay in the shell's own place, which saves a process, or else says `lastWord`. Both paths are shell words.
+ * With the two variables set, bash loads no locale and looks up no user.
+ */
 function commandsFor(bash: string, relay: string, lastWord: string, tests: string): LaunchRequest['relay'] {
   const command = (status: number) =>
-    `${tests} && exec ${bash} -p ${relay} ${status}; echo ${quoteForShell(lastWord)} >&2; exit ${status}`;
+    `${tests} && LC_ALL=C SHELL=$SHELL exec ${bash} -p ${relay} ${status} "$LC_ALL"; echo ${quoteForShell(lastWord)} >&2; exit ${status}`;
   return { closed: command(2), open: command(1) };
 }
 

@@ -1,6 +1,7 @@
 # Carries one hook call from stdin to the Reins daemon, and the answer to stdout. It holds no policy.
 # For bash 3.2 and later, run with -p so that nothing in the environment can change it. The usual path starts no process.
-# The one argument is the status with which to exit if nothing answers.
+# It runs with LC_ALL=C, so that it counts bytes. $1 is the status with which to exit if nothing answers, and $2 the
+# agent's own LC_ALL.
 trap '' PIPE
 door=${0%/*} delivery=unsent payload= large= taken=
 
@@ -8,7 +9,7 @@ door=${0%/*} delivery=unsent payload= large= taken=
 if ((BASH_VERSINFO[0] >= 5)); then count=-N most=32768; else count=-n most=2048; fi
 
 converse() {
-  local LC_ALL=C IFS= proof status length answer
+  local IFS= proof status length answer
   echo "$caller_secret" >&3
   taken=yes
   if read -r -d '' $count $most payload; then payload+=$(cat) large=yes; else payload=${payload%$'\n'}; fi
@@ -28,6 +29,9 @@ converse() {
   read -r port caller_secret daemon_secret seconds <"$door/ticket" && converse 3<>"/dev/tcp/127.0.0.1/$port"
 } 2>/dev/null && exit 0
 
+# Recovery binds a session to this environment, so it gets the agent's own back.
+if [[ $2 ]]; then LC_ALL=$2; else unset LC_ALL; fi
+[[ $SHELL ]] || unset SHELL
 if [[ $taken ]]; then printf '%s' "$payload" | /bin/sh "$door/recover" $delivery; else /bin/sh "$door/recover" unsent; fi && exit 0
 echo 'Reins could not check this call. Run "reins doctor". If Reins has been removed, delete the hooks that name "reins" from the settings of this agent.' >&2
 exit "${1:-2}"

@@ -87,7 +87,11 @@ test('an untrusted change leaves hooks under the last trusted policy, and they s
 test("a provider runs in its session's own directory and environment, never the daemon's", async () => {
   const space = new Workspace();
   const [node, script] = puppet().transport.argv;
-  const reporter = providerOf(['/bin/sh', '-c', `echo "$WHO $PWD" >> ${space.root}/starts; exec ${node} ${script}`]);
+  const reporter = providerOf([
+    '/bin/sh',
+    '-c',
+    `echo "$WHO${LC_ALL + $LC_ALL} $PWD" >> ${space.root}/starts; exec ${node} ${script}`,
+  ]);
   space.write({
     'sub/.keep': '',
     'policy.json': policyOf({
@@ -98,10 +102,10 @@ test("a provider runs in its session's own directory and environment, never the 
   space.env.WHO = 'printer';
   const hook = await Hook.print(space, '--config', 'policy.json');
   await hook.before('ls', { session_id: 'a' }, { WHO: 'first' });
-  await hook.before('ls', { session_id: 'b', cwd: space.path('sub') }, { WHO: 'second' });
+  await hook.before('ls', { session_id: 'b', cwd: space.path('sub') }, { WHO: 'second', LC_ALL: 'C.UTF-8' });
   const starts = new Set(space.read('../starts').trim().split('\n'));
   expect(starts).toEqual(
-    new Set([`printer ${space.project}`, `first ${space.project}`, `second ${space.path('sub')}`]),
+    new Set([`printer ${space.project}`, `first ${space.project}`, `second C.UTF-8 ${space.path('sub')}`]),
   );
 });
 
