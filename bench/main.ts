@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { guard, provider, redaction } from './engine.ts';
 import { hook } from './hook.ts';
 import { claude, hosts, plugin } from './hosts.ts';
+import { kernel } from './kernel.ts';
 import { type Figure, printFigures } from './measure.ts';
 import { validate } from './validate.ts';
 import { replay, verbs } from './verbs.ts';
@@ -18,6 +19,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay,
   verbs,
   validate,
+  kernel,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -36,6 +36,7 @@ const APART = [
   'src/fleet/admission/offline/openclaw-file.ts',
   'src/cli/verbs/check.ts',
   'src/cli/verbs/run.ts',
+  'src/cli/verbs/agent.ts',
   'src/cli/verbs/recover.ts',
   'src/cli/verbs/serve.ts',
 ];
@@ -66,6 +67,7 @@ const { metafile } = await build({
     reins: 'src/cli/main.ts',
     index: 'src/index.ts',
     provider: 'src/providers/kit.ts',
+    kernel: 'src/kernel/kit.ts',
     worker: 'src/providers/inprocess/worker.ts',
   },
 });

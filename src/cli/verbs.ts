@@ -54,6 +54,18 @@ function declareRunning(program: Command): void {
     .action(lazily(async () => (await import('./verbs/doctor.ts')).doctor));
 
   program
+    .command('agent')
+    .description('Run the agent that ./agent.hcl declares, under the policy.')
+    .option('-p, --prompt <text>', 'work on this prompt with no one to ask, print the answer and exit')
+    .option('--profile <name>', 'use this agent_profile, not default')
+    .option('--resume [session]', "go on with this session, or with this folder's latest")
+    .option('--file <file>', 'use this file, not ./agent.hcl')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .addOption(new Option('--door <folder>').hideHelp())
+    .action(lazily(async () => (await import('./verbs/agent.ts')).agent));
+
+  program
     .command('hook')
     .description("Print a command for a host's hook settings, and make sure that it works.")
     .argument('<host>')

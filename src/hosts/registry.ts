@@ -12,8 +12,9 @@ import { opencode } from './opencode/index.ts';
 import { qoder } from './qoder/index.ts';
 import { qwen } from './qwen/index.ts';
 import { qwenpaw } from './qwenpaw/index.ts';
+import { reins } from './reins/index.ts';
 
-export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw, opencode];
+export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw, opencode, reins];
 
 /** Throws a Refusal that lists the hosts if there is none of this name. */
 export function hostNamed(name: Adapter | (string & {})): Host {

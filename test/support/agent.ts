@@ -70,6 +70,7 @@ export async function takeTurn(
   });
   provide(agent, space);
   writeFiles(space.home, stage.files ?? {});
+  if (stage.trust) await space.reins(['trust', stage.trust]);
   await options.prepare?.();
 
   const launcher = [...REINS, 'run', ...(options.config ? ['--config', options.config] : []), host.adapter, '--'];

@@ -1,5 +1,5 @@
 // The live probe: the real agent takes one turn in a scratch folder, in which one call must run and one must not.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -47,6 +47,7 @@ export async function probe(host: Host, program: string, route: Route, { useAcco
     writeAll(home, stage.files ?? {});
     const PATH = [dirname(program), process.env.PATH].join(delimiter);
     const env = { ...(rehearsal.needsAccount ? environment() : { HOME: home }), PATH, ...own, ...stage.env };
+    if (stage.trust) spawnSync(process.execPath, [ENTRY_FILE, 'trust', stage.trust], { env });
     if (route === 'installed') {
       // The user's own door and daemon, from settings like theirs in a HOME that can reach no real model.
       planInstall((await installationOf(door, { directory: project, projectRoot: project, env }))?.edits ?? [])();

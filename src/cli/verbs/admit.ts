@@ -9,6 +9,10 @@ interface Format {
 /** The first that claims a file judges it. */
 const FORMATS: readonly Format[] = [
   {
+    claims: (file) => file.endsWith('.hcl'),
+    admit: async (file, options) => (await import('../admit-agent.ts')).admitAgent(file, options),
+  },
+  {
     claims: async (file) => /\.json$/i.test(file) && (await import('../admit-request.ts')).isRequest(file),
     admit: async (file, options) => (await import('../admit-request.ts')).admitRequestFile(file, options),
   },

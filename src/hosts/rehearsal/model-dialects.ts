@@ -89,8 +89,14 @@ const responses: Dialect = {
       .filter(({ type }) => /(call|search)_output$/.test(String(type)))
       .map(({ output, tools }) => textOf(output ?? tools)),
   }),
-  write({ call, id }) {
-    const head = { call_id: `call_${id}`, name: call?.name, namespace: call?.namespace };
+  write({ call, id, model }) {
+    const head = {
+      id: `fc_${id}`,
+      status: 'completed',
+      call_id: `call_${id}`,
+      name: call?.name,
+      namespace: call?.namespace,
+    };
     const done = {
       type: 'message',
       id: `msg_${id}`,
@@ -102,7 +108,9 @@ const responses: Dialect = {
       : { type: 'function_call', ...head, arguments: JSON.stringify(call?.input) };
     const usage = { input_tokens: 10, output_tokens: 1, total_tokens: 11 };
     const events = [
-      { type: 'response.created', response: { id: `resp_${id}` } },
+      { type: 'response.created', response: { id: `resp_${id}`, created_at: 0, model } },
+      { type: 'response.output_item.added', output_index: 0, item: call ? use : { ...done, content: [] } },
+      ...(call ? [] : [{ type: 'response.output_text.delta', item_id: done.id, output_index: 0, delta: 'done' }]),
       { type: 'response.output_item.done', output_index: 0, item: call ? use : done },
       { type: 'response.completed', response: { id: `resp_${id}`, usage } },
     ];

@@ -23,6 +23,8 @@ export interface Setting {
 export interface Stage {
   /** Written under `home`, by relative path. */
   readonly files?: Readonly<Record<string, string>>;
+  /** One of those files, by its whole path, which needs `reins trust` before the agent starts. */
+  readonly trust?: string;
   /** Beside HOME and PATH, the agent's whole environment. */
   readonly env: Environment;
   /** For one turn without a terminal, in which the shell and file tools need no approval. */

@@ -1,0 +1,37 @@
+import type { ModelFault } from '../../protocol.ts';
+
+const TOO_LONG = /context.{0,20}(?:length|window|size|limit)|prompt is too long|too many tokens|input token count/i;
+const LOST = /^(?:ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR)/;
+
+/** From an HTTP error of the SDK's, an error event in a stream, or a failed connection. */
+export function faultOf(failure: unknown): ModelFault {
+  const given = Object(Object(failure).error ?? failure);
+  if (/^AI_(?:TypeValidation|JSONParse)Error$/.test(given.name)) {
+    return { kind: 'unknown', message: "The reply is not in the form of this provider's API. Check base_url." };
+  }
+  const message = String(given.message ?? (typeof failure === 'string' ? failure : 'It gave no reason.'));
+  const status: number | undefined = given.statusCode;
+  const seconds = Number(given.responseHeaders?.['retry-after'] ?? Number.NaN);
+  return {
+    kind: kindOf(status, `${given.type} ${given.code} ${message} ${given.responseBody}`, codesOf(given)),
+    message: status && status >= 300 ? `HTTP ${status}: ${message}` : message,
+    retry_after_seconds: seconds >= 0 ? seconds : undefined,
+  };
+}
+
+function kindOf(status = 0, words: string, codes: readonly string[]): ModelFault['kind'] {
+  if (status === 401 || status === 403) return 'auth_error';
+  // A spent quota has the status of a rate limit, and no wait will end it.
+  if (words.includes('insufficient_quota')) return 'auth_error';
+  if (status === 429) return 'rate_limited';
+  if (status === 408 || status >= 500 || codes.some((code) => LOST.test(code))) return 'overloaded';
+  if (status === 413 || TOO_LONG.test(words)) return 'context_length_exceeded';
+  if (/content_(?:filter|policy)/.test(words)) return 'content_filtered';
+  if (status >= 300) return 'invalid_request';
+  if (/rate.limit/i.test(words)) return 'rate_limited';
+  return /overloaded|server_error|api_error|without a finish reason/i.test(words) ? 'overloaded' : 'unknown';
+}
+
+function codesOf(failure: { code?: unknown; cause?: unknown }): string[] {
+  return [String(failure.code), ...(failure.cause ? codesOf(Object(failure.cause)) : [])];
+}

@@ -1,0 +1,43 @@
+import { Readable } from 'node:stream';
+import type { Environment } from '../../../engine/call.ts';
+
+/** A model may think for minutes before it sends anything. */
+const SILENCE_MS = 10 * 60_000;
+
+/** How a model provider reaches its API. No redirect is followed, since the key would go with it. */
+export async function fetchFor(env: Environment): Promise<typeof fetch> {
+  const variable = (name: string) => env[name.toLowerCase()] ?? env[name] ?? '';
+  const proxies = { httpProxy: variable('HTTP_PROXY'), httpsProxy: variable('HTTPS_PROXY') };
+  if (!proxies.httpProxy && !proxies.httpsProxy) return directFetch;
+
+  const { default: undici } = await import('undici');
+  const limits = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
+  const dispatcher = new undici.EnvHttpProxyAgent({ ...proxies, noProxy: variable('NO_PROXY'), ...limits });
+  return (url, init) =>
+    undici.fetch(String(url), { ...(init as object), dispatcher, redirect: 'manual' }) as Promise<Response>;
+}
+
+/** Node's own `fetch` first compiles an HTTP parser, which costs more than all the rest of a short task's requests. */
+const directFetch: typeof fetch = async (url, init = {}) => {
+  const { request } = await (String(url).startsWith('https:') ? import('node:https') : import('node:http'));
+  const options = {
+    method: init.method,
+    headers: init.headers as Record<string, string>,
+    signal: init.signal ?? undefined,
+  };
+  return new Promise((resolve, reject) => {
+    const outgoing = request(String(url), { ...options, timeout: SILENCE_MS }, (incoming) => {
+      const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
+      try {
+        const answer = { status: incoming.statusCode, statusText: incoming.statusMessage, headers };
+        resolve(new Response(Readable.toWeb(incoming) as ReadableStream, answer));
+      } catch (failure) {
+        outgoing.destroy();
+        reject(failure);
+      }
+    });
+    const silent = () => Object.assign(new Error('The API has gone silent.'), { code: 'ETIMEDOUT' });
+    outgoing.on('error', reject).on('timeout', () => outgoing.destroy(silent()));
+    outgoing.end(init.body);
+  });
+};

@@ -1,0 +1,9 @@
+import { createOpenAI } from '@ai-sdk/openai';
+import { modelProvider } from './provider.ts';
+
+export const configure = modelProvider({
+  catalogue: 'openai',
+  connect: createOpenAI,
+  // The transcript is the only record, and each request carries all of it.
+  options: { openai: { store: false } },
+});

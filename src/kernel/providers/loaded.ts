@@ -1,0 +1,79 @@
+import type { Provider } from '../../config/agent/model.ts';
+import { startTimer } from '../../process/timer.ts';
+import type { Description, Handlers, Method, Params, Result, Running } from '../protocol.ts';
+import type { Secrets } from '../secrets.ts';
+import { messageOf } from '../text.ts';
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+  progress?(text: string): void;
+}
+
+/** A provider that has started. It is the one way to its handlers, so no secret comes back out of them. */
+export class LoadedProvider {
+  readonly name: string;
+  readonly source: string;
+  readonly description: Description;
+  /** False for one that was only described, which offers nothing. */
+  configured = false;
+  tokenBudget = 0;
+  #running: Running = {};
+  readonly #secrets: Secrets;
+
+  constructor({ name, source }: Pick<Provider, 'name' | 'source'>, description: Description, secrets: Secrets) {
+    this.name = name;
+    this.source = source;
+    this.description = description;
+    this.#secrets = secrets;
+  }
+
+  get category() {
+    return this.description.category;
+  }
+
+  get offer() {
+    const { tools = [], commands = [], topics, default_model } = this.#running;
+    return this.#secrets.hide({ tools, commands, topics, default_model });
+  }
+
+  attach(running: Running): void {
+    this.#running = running;
+    this.configured = true;
+  }
+
+  /** Settles as soon as the signal is aborted or the time is up, whether or not the provider stops. */
+  async call<Name extends Method>(
+    method: Name,
+    params: Params<Name>,
+    options: CallOptions = {},
+  ): Promise<Result<Name>> {
+    const { signal: outer, timeoutMs, progress = () => {} } = options;
+    outer?.throwIfAborted();
+    const own = new AbortController();
+    const signal = outer ? AbortSignal.any([outer, own.signal]) : own.signal;
+    const late = () => own.abort(new Error(`The provider "${this.name}" did not answer within ${timeoutMs} ms.`));
+    const timer = timeoutMs ? startTimer(timeoutMs, late) : undefined;
+    let giveUp = () => {};
+    try {
+      const handlers: Handlers = this.#running;
+      const handler = handlers[method];
+      if (!handler) throw new Error(`The provider "${this.name}" has no ${method} method.`);
+      const aborted = new Promise<never>((_resolve, reject) => {
+        giveUp = () => reject(signal.reason);
+        signal.addEventListener('abort', giveUp);
+      });
+      const call = { signal, progress: this.#secrets.stream(progress) };
+      return this.#secrets.hide(await Promise.race([aborted, (async () => handler(params, call))()]));
+    } catch (failure) {
+      throw new Error(this.#secrets.hideAll(messageOf(failure)));
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', giveUp);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#running.close?.();
+  }
+}

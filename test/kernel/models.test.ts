@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, connect } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
+import { Workspace } from '../support/workspace.ts';
+import { bash } from './chat-model.ts';
+import { ALLOW_ALL, agentWith, block, KEY, QUICK_RETRY } from './support.ts';
+
+const retrying = `settings {\n${QUICK_RETRY}}\n`;
+const fallback = block('fallback', { provider: 'llm', id: 'second' });
+
+test.each([
+  ['anthropic', 'claude-haiku-4-5', 2 * (10 * 1 + 5)],
+  ['openai', 'gpt-4o', 2 * (10 * 2.5 + 10)],
+  ['google', 'gemini-2.5-flash', 2 * (10 * 0.3 + 2.5)],
+])('%s calls a tool, and its usage has the published price', async (source, id, microdollars) => {
+  const model = await startScriptedModel({ TASK: [{ name: 'bash', input: { command: 'echo it ran' } }] });
+  onTestFinished(model.close);
+  const space = new Workspace({
+    'agent.hcl': `required_providers {\n llm = { source = "builtin/${source}" }\n shell = { source = "builtin/shell" }\n}
+      provider "llm" {\n base_url = "${model.url}/v1"\n api_key = env("LLM_KEY")\n}
+      agent_profile "default" {\n max_cost_usd = 1\n tools = ["shell.*"]
+      model {\n${block('primary', { provider: 'llm', id })}}\n}\n${ALLOW_ALL}`,
+  });
+  space.env.LLM_KEY = KEY;
+  await space.reins(['trust']);
+  expect(JSON.parse((await space.reins(['agent', '--json', '-p', 'TASK'])).stdout)).toMatchObject({
+    answer: 'done',
+    usage: { input_tokens: 20, output_tokens: 2 },
+    cost_usd: expect.closeTo(microdollars / 1e6, 9),
+  });
+  expect(model.requests.at(-1)?.results).toEqual([expect.stringContaining('it ran')]);
+});
+
+test('tries again after a passing fault, and then the fallback', async () => {
+  const script = [{ status: 429, headers: { 'retry-after': '0' } }, { brokenAfter: 'Half' }, { status: 503 }, 'Whole.'];
+  const { ask, requests } = await agentWith(script, { model: fallback, rest: retrying });
+  expect(await ask()).toMatchObject({
+    status: 0,
+    stdout: 'Whole.\n',
+    stderr: expect.stringContaining('again in 0 ms'),
+  });
+  expect(requests.map(({ model }) => model)).toEqual(['first', 'first', 'first', 'second']);
+});
+
+test('tries nothing else after a refused key or a redirect, and does not repeat the key', async () => {
+  const script = [
+    { status: 401, message: `Bad key ${KEY}.` },
+    { status: 307, headers: { location: '/elsewhere' } },
+  ];
+  const { ask, requests } = await agentWith(script, { model: fallback, rest: retrying });
+  expect(await ask()).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/auth_error.*401: Bad key \[REDACTED/),
+  });
+  expect((await ask()).stderr).toContain('HTTP 307');
+  expect(requests).toHaveLength(2);
+});
+
+test('passes over a model whose window is too small, and compacts when none is large enough', async () => {
+  const tooLong = { status: 400, message: 'The maximum context length is exceeded.' };
+  const { ask, requests } = await agentWith([[bash('seq 3000')], tooLong, 'It printed numbers.'], {
+    providers: { large: 'openai-compatible' },
+    llm: 'context_window = 2000',
+    model: block('fallback', { provider: 'large', id: 'large' }),
+    rest: `${ALLOW_ALL}provider "large" { base_url = "MODEL_URL/v1" }`,
+  });
+  expect(await ask('Count.')).toMatchObject({ status: 0, stdout: 'done\n' });
+  expect(requests.map(({ model }) => model)).toEqual(['first', 'large', 'first', 'first']);
+  expect(requests.at(-1)).toMatchObject({
+    results: [],
+    users: [expect.stringMatching(/It printed numbers.*Count\./s)],
+  });
+});
+
+test('goes through the proxy that its environment block names', async () => {
+  const tunnels: string[] = [];
+  const proxy = createServer().on('connect', ({ url = '' }, client) => {
+    tunnels.push(url);
+    const upstream = connect(Number(url.split(':')[1]), '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+    client
+      .on('error', () => {})
+      .pipe(upstream)
+      .on('error', () => {})
+      .pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const llm = block('environment', { HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` });
+  const { ask } = await agentWith(['By proxy.'], { llm });
+  expect(await ask()).toMatchObject({ stdout: 'By proxy.\n', stderr: '' });
+  expect(tunnels).toHaveLength(1);
+});

@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { Server, ServerCredentials, type sendUnaryData } from '@grpc/grpc-js';
+import { expect, onTestFinished, test } from 'vitest';
+import { settingsFromEnvironment } from '../../src/telemetry/environment.ts';
+import { openTelemetry } from '../../src/telemetry/telemetry.ts';
+import { bash } from '../kernel/chat-model.ts';
+import { ALLOW_ALL, agentWith, block, KEY } from '../kernel/support.ts';
+
+/** An OTLP collector on loopback. It keeps each signal's bytes, in which protobuf leaves strings as they are. */
+async function startCollector(protocol: string) {
+  const got: Record<string, string> = {};
+  const keep = (signal: string, text: string) => (got[signal] = (got[signal] ?? '') + text);
+  if (protocol === 'http') {
+    const server = createServer(async (request, response) => {
+      keep(request.url?.replace('/v1/', '') ?? '', `${await buffer(request)}${request.headers.authorization}`);
+      response.end();
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    return { got, endpoint: `127.0.0.1:${(server.address() as AddressInfo).port}` };
+  }
+  const server = new Server();
+  const same = (bytes: Buffer) => bytes;
+  for (const [signal, name] of Object.entries({ traces: 'Trace', metrics: 'Metrics', logs: 'Logs' })) {
+    const path = `/opentelemetry.proto.collector.${name.toLowerCase()}.v1.${name}Service/Export`;
+    const handle = ({ request }: { request: Buffer }, reply: sendUnaryData<Buffer>) => {
+      keep(signal, request.toString());
+      reply(null, Buffer.alloc(0));
+    };
+    server.register(path, handle, same, same, 'unary');
+  }
+  const port = await new Promise((bound) =>
+    server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_failure, taken) => bound(taken)),
+  );
+  onTestFinished(() => server.forceShutdown());
+  return { got, endpoint: `127.0.0.1:${port}` };
+}
+
+async function runWith(protocol: string, telemetry: boolean, changes: object = {}) {
+  const { got, endpoint } = await startCollector(protocol);
+  const observability = block('observability', {
+    endpoint,
+    protocol,
+    sampling_ratio: 1,
+    traces_enabled: true,
+    metrics_enabled: true,
+    logs_enabled: true,
+    export_interval_ms: 60_000,
+    service_name: 'my-agent',
+    resource_attrs: { team: 'blue-team' },
+    ...changes,
+  });
+  const rest = `${ALLOW_ALL}settings {\n telemetry = ${telemetry}\n log_level = "debug"\n${observability}}`;
+  const { ask } = await agentWith([[bash('echo PRIVATE-COMMAND')]], { rest });
+  return { got, ...(await ask('PRIVATE-PROMPT')) };
+}
+
+test.each(['http', 'grpc'])(
+  'the kernel exports traces, metrics and logs over %s, without content',
+  async (protocol) => {
+    const { got, status } = await runWith(protocol, true);
+    expect(status).toBe(0);
+    expect(got.traces).toMatch(/chat first.*execute_tool bash.*invoke_agent default/s);
+    expect(got.metrics).toContain('gen_ai.client.token.usage');
+    expect(got.logs).toContain('shell.bash: allow');
+    for (const text of Object.values(got)) {
+      expect(text).toMatch(/blue-team.*my-agent/s);
+      expect(text).not.toMatch(new RegExp(`PRIVATE|${KEY}`));
+    }
+  },
+);
+
+test('it sends nothing that is switched off or not sampled, and refuses an endpoint that is no address', async () => {
+  expect((await runWith('http', false)).got).toEqual({});
+  expect(Object.keys((await runWith('http', true, { sampling_ratio: 0, logs_enabled: false })).got)).toEqual([
+    'metrics',
+  ]);
+  expect((await runWith('http', true, { endpoint: 'not an address' })).stderr).toMatch(/agent\.hcl:\d+.*host:port/);
+});
+
+test('the standard variables switch traces and metrics on', async () => {
+  const { got, endpoint } = await startCollector('http');
+  const env = {
+    OTEL_EXPORTER_OTLP_ENDPOINT: `http://${endpoint}/`,
+    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Basic%20YQ==',
+    OTEL_SERVICE_NAME: 'from-variables',
+  };
+  expect([{}, { ...env, OTEL_SDK_DISABLED: 'true' }].map(settingsFromEnvironment)).toEqual([undefined, undefined]);
+  expect(() => settingsFromEnvironment({ ...env, OTEL_TRACES_EXPORTER: 'zipkin' })).toThrow('otlp, none');
+
+  const telemetry = await openTelemetry(settingsFromEnvironment(env));
+  telemetry.span('a-span').end();
+  telemetry.count('a.counter', 1);
+  expect(await telemetry.close()).toBe(true);
+  expect(got).toEqual({
+    traces: expect.stringMatching(/from-variables.*a-span.*Basic YQ==/s),
+    metrics: expect.stringContaining('a.counter'),
+  });
+});
