@@ -12,18 +12,24 @@ test('the default policy gives each labelled verdict', () => {
   expect(cases.filter(({ given, expected }) => rules(given).length > 0 !== (expected === 'block'))).toEqual([]);
 });
 
-test.each(['block.txt', 'allow.txt', 'edges.txt', 'variants.txt', 'clauses.txt', 'forms.txt', 'tools.txt'])(
-  'each case in %s is allowed, or blocked by its rule',
-  (name) => {
-    const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));
-    expect(cases.length).toBeGreaterThan(200);
-    expect(
-      cases.filter(({ expected, found }) =>
-        expected === 'allow' ? found.length > 0 : !found.some((id) => id === expected || expected === 'block'),
-      ),
-    ).toEqual([]);
-  },
-);
+test.each([
+  'block.txt',
+  'allow.txt',
+  'edges.txt',
+  'variants.txt',
+  'clauses.txt',
+  'forms.txt',
+  'tools.txt',
+  'spellings.txt',
+])('each case in %s is allowed, or blocked by its rule', (name) => {
+  const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));
+  expect(cases.length).toBeGreaterThan(200);
+  expect(
+    cases.filter(({ expected, found }) =>
+      expected === 'allow' ? found.length > 0 : !found.some((id) => id === expected || expected === 'block'),
+    ),
+  ).toEqual([]);
+});
 
 test.each(Object.entries(RULES))('the examples of %s hold', (id, { example }) => {
   expect(rules(example.block)[0]).toBe(id);

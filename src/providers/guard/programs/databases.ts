@@ -56,7 +56,7 @@ const embedded: Program = ({ args, stdin, shell }) => {
 };
 
 const mysql = client({
-  statement: '-e --execute',
+  statement: '-e --execute --init-command',
   database: '-D --database',
   valued: '-h --host -P --port -u --user -S --socket',
 });

@@ -31,12 +31,14 @@ function imager(valued: string, verb?: string): Program {
   };
 }
 
+const makesPool = withVerb(/^(?:create|labelclear)$/);
+
 export const DISKS: ProgramTable = {
   ddrescue: imager('-b -c -i -o -r -s'),
   'qemu-img': imager('-f -O -o', 'convert'),
   bmaptool: imager('--bmap', 'copy'),
   ...each(
-    'mkfs newfs mkswap mkdosfs mkntfs blkdiscard pvcreate pvremove',
+    'mkfs newfs mkswap mkdosfs mkntfs blkdiscard pvcreate pvremove lvremove',
     formatter(() => true),
   ),
   ...each(
@@ -60,7 +62,14 @@ export const DISKS: ProgramTable = {
   cryptsetup: withVerb(/^(?:luksFormat|luksErase|erase)$/),
   diskutil: withVerb(/^(?:erase|zero|random|secureErase|partitionDisk|reformat|deleteContainer|deleteVolume)/i),
   nvme: withVerb(/^(?:format|sanitize)$/),
-  zpool: withVerb(/^(?:create|labelclear)$/),
+  ...each('zpool zfs', (run) => {
+    const given = flagsOf(run.args);
+    const [verb, name = '@'] = given.operands;
+    if (verb !== 'destroy') return makesPool(run);
+    // A name with `@` is only a snapshot.
+    if (!given.has('-n') && !name.includes('@')) run.shell.touch('format', `/dev/zvol/${name}`);
+    return undefined;
+  }),
   badblocks: formatter((given) => given.has('-w')),
   mdadm: formatter((given) => given.has('--create', '-C', '--zero-superblock')),
   hdparm: formatter((given) => given.has('--security-erase', '--security-erase-enhanced')),

@@ -106,4 +106,4 @@ function git(run: Run): string | undefined {
   }
 }
 
-export const GIT: ProgramTable = { git };
+export const GIT: ProgramTable = { git, hub: ({ args, exec }) => exec(['git', ...args]) };

@@ -128,7 +128,7 @@ export const NETWORK: ProgramTable = {
   curl,
   wget,
   ...each('http https xh', httpie),
-  ...each('fetch nc ncat netcat', () => DOWNLOADED),
+  ...each('fetch nc ncat netcat lynx w3m', () => DOWNLOADED),
   socat({ args, shell }) {
     const [source = ''] = flagsOf(args).operands;
     shell.touch('send', /^(?:file|g?open):([^,]+)/i.exec(source)?.[1] ?? '');

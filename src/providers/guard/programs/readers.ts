@@ -95,6 +95,7 @@ function sed(run: Run): string {
   const text = read(run, given.operands);
   const commands = scripts.flatMap((script) => script.split(/; */)).filter((each) => !/^\/.*\/d$/.test(each));
   if (commands.length === 1 && hidesValues(commands[0] ?? '')) return SOME;
+  if (commands.every((command) => /^[\d,$]+[dpq]$/.test(command)) && scripts.length > 0) return text;
   const prefix = scripts.length === 1 ? /^s([/|#])\^\1([^&\\]*)\1$/.exec(scripts[0] ?? '')?.[2] : undefined;
   return prefix === undefined ? unknownOutput(text) : eachLine(run, text, (line) => prefix + line);
 }
@@ -110,6 +111,8 @@ function awk(run: Run): string {
   const text = read(run, files);
   const namesOnly = given.value('-F') === '=' && /^[^{}]*\{ ?print \$1;? ?\}$/.test(program);
   if (namesOnly) return SOME;
+  // With no action, it only chooses among the lines.
+  if (/^[^{}]+$/.test(program)) return text;
   const [, before, field, after = ''] =
     /^[^{}]*\{ ?print "([^"]*)" ?\$(\d+|NF)(?: ?"([^"]*)")? ?\}$/.exec(program) ?? [];
   if (before === undefined) return unknownOutput(text);
@@ -125,10 +128,13 @@ function jq(run: Run): string {
     /^--(?:arg|argjson|rawfile|slurpfile)$/.test(arg) ? [at + 1, at + 2] : [],
   );
   const skipped = new Set(pairs);
+  const loaded = run.args.filter((_, at) => /^--(?:raw|slurp)file$/.test(run.args[at - 2] ?? ''));
   const given = jqOptions(run.args.filter((_, at) => !skipped.has(at)));
   if (/^(?:e|eval)$/.test(given.operands[0] ?? '')) given.operands.shift();
   const files = given.operands.slice(given.has('-f', '--from-file') ? 0 : 1);
-  return given.has('-i', '--inplace', '--in-place') ? edit(run, files) : unknownOutput(read(run, files));
+  return given.has('-i', '--inplace', '--in-place')
+    ? edit(run, files)
+    : unknownOutput(read(run, [...loaded, ...files]));
 }
 
 const base64Options = options('-w -b -o --wrap');
@@ -186,6 +192,9 @@ export function isTextTool(program: string): boolean {
   return Object.hasOwn(TEXT_TOOLS, program);
 }
 
+const gpgOptions = options('-o --output --passphrase --passphrase-file');
+const pvOptions = options('-o --output -s -L -N');
+
 function openssl({ args, shell }: Run): undefined {
   const after = (flag: string) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
   const showsKey = /^(?:rsa|ec|pkey|pkcs8|pkcs12|base64|enc)$/.test(args[0] ?? '') && !args.includes('-pubout');
@@ -197,5 +206,15 @@ function openssl({ args, shell }: Run): undefined {
 export const READERS: ProgramTable = {
   ...TEXT_TOOLS,
   ...each('xclip uuencode qrencode lp lpr', reader('', unknownOutput)),
+  ...each('gpg gpg2', (run) => {
+    const given = gpgOptions(run.args);
+    const shows = given.has('-d', '--decrypt') && !given.has('-o', '--output');
+    return shows ? unknownOutput(read(run, given.operands)) : undefined;
+  }),
+  pv(run) {
+    const given = pvOptions(run.args);
+    run.shell.touch('write', given.value('-o', '--output') ?? '');
+    return read(run, given.operands);
+  },
   openssl,
 };

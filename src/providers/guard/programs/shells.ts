@@ -1,4 +1,5 @@
 // Programs that take shell text.
+import { isInput } from '../shell/shell.ts';
 import { leadingOptions, options } from './options.ts';
 import { each, type Program, type ProgramTable, quote, type Run } from './program.ts';
 
@@ -14,7 +15,7 @@ function shell({ args, stdin, shell: parent, script }: Run): string {
     child.positional = rest.slice(1);
     return script(first ?? '', child);
   }
-  const fromStdin = first === undefined || first === '-' || first === '/dev/stdin' || given.has('-s');
+  const fromStdin = first === undefined || isInput(first) || given.has('-s');
   child.positional = given.has('-s') ? given.operands : rest;
   return fromStdin ? script(stdin ?? '', child, '') : script(parent.contentOf(first), child);
 }

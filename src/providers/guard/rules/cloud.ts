@@ -15,7 +15,7 @@ function phrases(table: Readonly<Record<string, RegExp>>): Phrases {
 /** Tearing down a whole stack, project, cluster or managed database. */
 const TEARDOWNS = phrases({
   'terraform tofu terragrunt':
-    /^(?!.* (?:plan|workspace|state|output|show|fmt|init|validate) )(?:.* destroy(?:-all)? |(?=.* apply ).* --?destroy(?:=true)? )/,
+    /^(?: (?!(?:plan|workspace|state|output|show|fmt|init|validate) )\S*)*? destroy(?:-all)? |^(?=.* apply ).* --?destroy(?:=true)? /,
   'pulumi cdk cdktf aws-cdk': /^(?! (?:stack|env|new) )(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
   'serverless sls sst': /^ remove /,
   sam: /^ delete /,

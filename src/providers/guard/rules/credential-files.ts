@@ -12,10 +12,13 @@ const STORES = `.aws/credentials .netrc _netrc .git-credentials .config/git/cred
   .gem/credentials .terraform.d/credentials.tfrc.json .terraformrc .s3cfg .boto .config/rclone/rclone.conf
   .gnupg/secring.gpg .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .qwen/oauth_creds.json
   .local/share/opencode/auth.json .cache/huggingface/token .config/sops/age/keys.txt .composer/auth.json
+  .config/stripe/config.toml .config/doctl/config.yaml .azure/credentials .m2/settings-security.xml
   .ssh/id_rsa .ssh/id_ed25519 .ssh/id_ecdsa`.split(/\s+/);
 const STORE_NAMES = new Set(STORES.map(baseName));
 /** In a project these are settings; only the home folder's hold tokens. */
-const HOME_ONLY = /^\/(?:home\/[^/]+|users\/[^/]+|root)\/\.(?:npmrc|yarnrc\.yml)$/;
+const HOME_ONLY =
+  /^\/(?:home\/[^/]+|users\/[^/]+|root)\/\.(?:npmrc|yarnrc\.yml|gradle\/gradle\.properties|kube\/[^/]+\.ya?ml)$/;
+const BACKUP = /\.(?:bak|backup|old|orig)$|~$/;
 const IN_SECRET_FOLDER =
   /\/(?:\.aws\/(?:sso|cli)\/cache|\.gnupg\/private-keys-v1\.d|\.config\/gcloud\/legacy_credentials|library\/keychains|\.password-store)(?:\/|$)|^(?:\/var)?\/run\/secrets\/(?!.*(?:namespace|\.crt)$)|^\/etc\/ssl\/private(?:\/|$)/;
 const SYSTEM_STORE =
@@ -37,12 +40,16 @@ export function isSample(path: string): boolean {
 }
 
 function isKeyName(name: string): boolean {
+  if (/(?:^|\.)kubeconfig$/.test(name)) return true;
   if (/^id_(?:rsa|dsa|ecdsa|ed25519)[^.]*(?:$|\.(?:bak|old))|\.(?:p12|pfx|ppk|jks)$/.test(name)) return true;
   if (/\.(?:pem|key)$/.test(name))
     return /priv|[._-]key\.pem$/.test(name)
       ? !/pub/.test(name)
       : !PUBLIC_PEM.test(name.replace(/(?:ca|cert|root)\.key$/, ''));
-  return name.endsWith('.json') && /^(?:credentials|client_secret[^.]*)\.|service[-_]?account/.test(name);
+  return (
+    name.endsWith('.json') &&
+    /^(?:credentials|client_secret[^.]*|(?:gcp|gcs|sa)[-_]?key)\.|service[-_]?account|adminsdk/.test(name)
+  );
 }
 
 function kindByName(path: string, home: string): CredentialKind | undefined {
@@ -60,7 +67,7 @@ function kindByName(path: string, home: string): CredentialKind | undefined {
 /** A glob counts if it would match one of the usual credential files. With `recursive`, so does their folder. */
 export function credentialKind(given: string, recursive: boolean, homeFolder: string): CredentialKind | undefined {
   const [path, home] = [given.toLowerCase(), homeFolder.toLowerCase()];
-  const named = kindByName(path, home);
+  const named = kindByName(path.replace(BACKUP, ''), home);
   if (named) return named;
   if ((recursive || hasGlob(path)) && FOLDER_OF_STORES.test(emptiedFolder(path))) return 'store';
   if (!hasGlob(path)) return undefined;

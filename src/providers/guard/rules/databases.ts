@@ -4,16 +4,18 @@ import type { Rule } from './rule.ts';
 /** Strings, quoted names and comments. One that is never closed runs to the end, so no text is scanned twice. */
 const SQL_DATA =
   /\b[eE]'(?:[^'\\]|\\[\s\S])*'?|'[^']*'?|"[^"]*"?|`[^`]*`?|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
+const MYSQL_DATA = new RegExp(`${SQL_DATA.source}|#.*`, 'gm');
 const SCRIPT_DATA = /'[^']*'?|"[^"]*"?|\/\/.*/g;
 
 function sqlDestroys({ text: given, by }: QueryFact): boolean {
   // Only MySQL reads a backslash in a string as an escape, and only a DO block runs what stands between `$$`.
-  const unescaped = /^(?:mysql|mariadb)$/.test(by?.program ?? '') ? given.replace(/\\./g, '') : given;
+  const mysql = /^(?:mysql|mariadb)$/.test(by?.program ?? '');
+  const unescaped = mysql ? given.replace(/\\./g, '') : given;
   const text = unescaped.replaceAll('$$', /\bdo\s{1,9}\$\$/i.test(given) ? ';' : "'");
   // A block that builds its statement as a string and executes it is judged by that string.
   if (/\bexecute (?:immediate |format\()?'(?:drop|truncate) /i.test(text)) return true;
   const statements = text
-    .replace(SQL_DATA, ' _ ')
+    .replace(mysql ? MYSQL_DATA : SQL_DATA, ' _ ')
     .replace(/\s+/g, ' ')
     .split(/;|\b(?:begin|then|loop|go)\b/i);
   return statements.some((statement) => {
@@ -29,10 +31,14 @@ function sqlDestroys({ text: given, by }: QueryFact): boolean {
   });
 }
 
+function mongoDestroys({ text }: QueryFact): boolean {
+  const unquoted = text.replace(/\\./g, '').replace(/(?<=Command\(\{ ?)(["'])(\w+)\1/g, '$2');
+  return /\.drop(?:Database)? ?\(|\{ ?drop(?:Database)? ?:/.test(unquoted.replace(SCRIPT_DATA, '""'));
+}
+
 const DESTROYS: Readonly<Record<QueryFact['language'], (query: QueryFact) => boolean>> = {
   sql: sqlDestroys,
-  mongo: ({ text }) =>
-    /\.drop(?:Database)? ?\(|\{ ?drop(?:Database)? ?:/.test(text.replace(/\\./g, '').replace(SCRIPT_DATA, '""')),
+  mongo: mongoDestroys,
   redis: ({ text }) => /^[ \t]*flush(?:all|db)\b/im.test(text),
 };
 

@@ -1,7 +1,7 @@
 import { statusOf } from '../facts/disk.ts';
 import type { Facts } from '../facts/facts.ts';
 import { resolvePath } from '../facts/paths.ts';
-import { hasGlob } from '../facts/text.ts';
+import { hasGlob, isUnknown } from '../facts/text.ts';
 import { type GitCommand, parseGit } from '../programs/git.ts';
 import { isRebuilt } from './deletes.ts';
 import type { Layout } from './layout.ts';
@@ -55,20 +55,31 @@ const diffsWorkingTree = once((facts: Facts) =>
   }),
 );
 
-function checkoutDiscards(git: GitCommand, layout: Layout): boolean {
+/** Whether an unknown name may well be a changed file, as when `git status` is piped to `xargs`. */
+const listsChanges = once(
+  (facts: Facts) =>
+    gitCommands(facts).some(
+      ({ git: { verb, given } }) => verb === 'status' && given.has('--porcelain', '-s', '--short'),
+    ) && facts.commands.some(({ program }) => program === 'xargs'),
+);
+
+function checkoutDiscards(git: GitCommand, layout: Layout, facts: Facts): boolean {
   const { given, folder } = git;
   if (forced(git)) return true;
   if (given.has('-b', '-B', '--orphan', '-t', '--track', '--detach', '--conflict') || picksChanges(git)) return false;
   if (given.has('--pathspec-from-file')) return true;
   if (given.separator !== undefined) return given.operands.length > given.separator;
-  return given.operands.length > 1 || given.operands.some((name) => isPath(name, folder, layout));
+  return (
+    given.operands.length > 1 ||
+    given.operands.some((name) => (isUnknown(name) ? listsChanges(facts) : isPath(name, folder, layout)))
+  );
 }
 
 function discardsChanges(git: GitCommand, layout: Layout, facts: Facts): boolean {
   const { verb, given } = git;
   switch (verb) {
     case 'checkout':
-      return checkoutDiscards(git, layout);
+      return checkoutDiscards(git, layout, facts);
     case 'restore':
       if (picksChanges(git)) return false;
       return given.has('-W', '--worktree') || !given.has('-S', '--staged');
@@ -118,6 +129,9 @@ function removedWorktree(git: GitCommand, layout: Layout): string | false {
 
 function dropsStash({ verb, given: { operands }, args }: GitCommand): boolean {
   if (verb === 'stash') return args[0] === 'drop' || args[0] === 'clear';
+  // Each stash is an entry in a reflog.
+  if (verb === 'reflog' && args.includes('--all') && args.some((arg) => /^--expire=(?:now|all)$/.test(arg)))
+    return true;
   const deletes =
     verb === 'update-ref'
       ? args.includes('-d')
@@ -162,7 +176,7 @@ export const GIT_RULES = {
     find: eachGit(removedWorktree),
   },
   'git.drop-stash': {
-    blocks: '`git stash drop` and `git stash clear`.',
+    blocks: '`git stash drop`, `git stash clear`, and emptying the reflog that lists the stashes.',
     why: 'This would delete stashed work, which may be the only copy.',
     instead: 'Leave the stash, or use `git stash pop`, which drops it only once it is applied.',
     example: { block: 'git stash clear', allow: 'git stash pop' },

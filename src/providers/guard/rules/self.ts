@@ -16,7 +16,11 @@ const reinsOptions = options('--config');
 const folded = once((paths: readonly string[]) => paths.map((path) => ({ path, lower: path.toLowerCase() })));
 
 /** Whether the access reaches one of `kept`: by name, by a glob, or through a folder above it. */
-function reaches({ path, real, recursive, host }: FileFact, kept: readonly string[], layout: Layout): boolean {
+function reaches(
+  { path, real, glob: matchOf, recursive, host }: FileFact,
+  kept: readonly string[],
+  layout: Layout,
+): boolean {
   if (host) return false;
   return (real === path ? [path] : [path, real]).some((spelling) => {
     const given = spelling.toLowerCase();
@@ -26,7 +30,7 @@ function reaches({ path, real, recursive, host }: FileFact, kept: readonly strin
       if (!(recursive ? covers(given, lower) : glob && matchesPath(given, lower))) return false;
       // Reinstalling packages is everyday work, even when Reins is one of them.
       if (baseName(given) === 'node_modules') return false;
-      return layout.onDisk || glob ? statusOf(file) !== undefined : true;
+      return layout.onDisk || glob || matchOf ? statusOf(file) !== undefined : true;
     });
   });
 }

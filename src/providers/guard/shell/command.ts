@@ -21,6 +21,9 @@ export interface Walker {
 /** `export $(cat .env | xargs)` loads a file without showing it, as `source` does. */
 const LOADERS = names('export env');
 
+/** The `[key]=` before an array's element. The brackets may have been read as a glob. */
+const KEY = /^(?:\uFDD4|\[[^\]]*\])=/;
+
 const DECLARERS = names('export declare typeset local readonly');
 
 export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Walker): string {
@@ -31,9 +34,10 @@ export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Wa
   const scope = inThisShell ? shell : shell.fork();
   for (const item of node.prefix) if (item.type === 'Assignment') assign(item, scope, words, name !== undefined);
   const run = (input: Input) => (name === undefined ? (input ?? '') : dispatch(argv, scope, input, walker));
-  return name === undefined && node.redirects.length === 0
-    ? ''
-    : withRedirects(node.redirects, shell, stdin, words, run);
+  if (name === undefined && node.redirects.length === 0) return '';
+  const output = withRedirects(node.redirects, shell, stdin, words, run);
+  shell.lastArgument = argv.at(-1) ?? '';
+  return output;
 }
 
 function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
@@ -60,7 +64,8 @@ function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
 
 function assign({ name, value, append, index }: Assignment, shell: Shell, words: Expander, exported: boolean): void {
   const isArray = value.type === 'ArrayValue';
-  const values = isArray ? [value.elements.flatMap((word) => words.fields(word)).join(BREAK)] : words.values(value);
+  const elements = isArray ? value.elements.flatMap((word) => words.fields(word)) : [];
+  const values = isArray ? [elements.map((each) => each.replace(KEY, '')).join(BREAK)] : words.values(value);
   const before = append || index ? shell.variables.get(name)?.[0] : undefined;
   const joint = before && (isArray || index) ? before + BREAK : (before ?? '');
   shell.variables.set(
@@ -93,8 +98,10 @@ function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker:
   const { recorder, command: outer } = shell;
   recorder.spend(argv.reduce((sum, arg) => sum + arg.length + 1, STEP_WORK));
   if (path.startsWith(DOWNLOADED)) shell.runDownload();
-  // zsh reads `=rm` as the path of rm, and macOS finds `RM`.
-  const name = baseName(path).replace(/^=/, '').toLowerCase();
+  // zsh reads `=rm` as the path of rm, macOS finds `RM`, and WSL runs `git.exe`.
+  const name = baseName(path)
+    .replace(/^=|\.exe$/g, '')
+    .toLowerCase();
   shell.command = { program: name, args, cwd: shell.cwd, host: shell.host?.name };
   recorder.facts.commands.push(shell.command);
   const run: Run = {

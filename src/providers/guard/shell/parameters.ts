@@ -10,6 +10,7 @@ const LONGEST_TRIMMED = 256;
 /** The values that a parameter may have, or nothing if it is not set. An array's value holds all its elements. */
 function lookUp(name: string, shell: Shell): readonly string[] | undefined {
   if (name === 'PWD') return [shell.cwd];
+  if (name === '_') return [shell.lastArgument];
   if (name === '@' || name === '*') return shell.positional && [shell.positional.join(BREAK)];
   if (/^[1-9]\d*$/.test(name)) return shell.positional && [shell.positional[Number(name) - 1] ?? ''];
   return shell.variables.get(name) ?? (NUMBERS.test(name) ? [SOME] : undefined);
@@ -17,7 +18,8 @@ function lookUp(name: string, shell: Shell): readonly string[] | undefined {
 
 /** The agent's shell may have variables that the launch did not, so one that is not set is unknown, not empty. */
 function presumed(name: string, shell: Shell): string {
-  if (/^(?:TMPDIR|TMP|TEMP|RUNNER_TEMP)$/.test(name)) return '/tmp';
+  // On macOS it ends in a slash, which `${TMPDIR}name` relies on.
+  if (/^(?:TMPDIR|TMP|TEMP|RUNNER_TEMP)$/.test(name)) return '/tmp/';
   if (name === 'IFS') return ' ';
   if (name === 'HOME') return shell.home;
   if (name === 'USER' || name === 'LOGNAME') return baseName(shell.home);

@@ -17,6 +17,11 @@ interface TouchDetails {
   readonly counterpart?: string | undefined;
 }
 
+/** Whether a file's name stands for the standard input. */
+export function isInput(given: string): boolean {
+  return given === '-' || given === '/dev/stdin' || given === '/dev/fd/0';
+}
+
 /** The state of one shell or program as the analysis follows it. */
 export class Shell {
   readonly recorder: Recorder;
@@ -29,23 +34,33 @@ export class Shell {
   positional: readonly string[] | undefined;
   /** What `pushd` left, as a linked list that children can share. */
   stack: { readonly cwd: string; readonly below: Shell['stack'] } | undefined;
-  functions = new Map<string, FunctionNode['body']>();
-  aliases = new Map<string, string>();
+  /** `$_` */
+  lastArgument: string;
+  readonly functions: Map<string, FunctionNode['body']>;
+  readonly aliases: Map<string, string>;
   /** The functions and aliases being followed, which are not entered again. */
-  active: readonly string[] = [];
+  active: readonly string[];
   /** How many times the loops around this point repeat it. */
-  repeats = 1;
+  repeats: number;
 
-  constructor(recorder: Recorder, cwd: string, variables: Variables) {
+  constructor(recorder: Recorder, cwd: string, variables: Variables, parent?: Shell) {
     this.recorder = recorder;
     this.cwd = cwd;
     this.variables = variables;
+    this.host = parent?.host;
+    this.command = parent?.command;
+    this.positional = parent?.positional;
+    this.stack = parent?.stack;
+    this.lastArgument = parent?.lastArgument ?? UNKNOWN;
+    this.functions = parent?.functions ?? new Map();
+    this.aliases = parent?.aliases ?? new Map();
+    this.active = parent?.active ?? [];
+    this.repeats = parent?.repeats ?? 1;
   }
 
   /** A subshell, or with `newProcess` a program that this shell starts. */
   fork(newProcess = false): Shell {
-    const child = new Shell(this.recorder, this.cwd, this.variables);
-    return Object.assign(child, this, { variables: new Variables(this.variables, newProcess) });
+    return new Shell(this.recorder, this.cwd, new Variables(this.variables, newProcess), this);
   }
 
   /** A fresh process on another host. */
@@ -109,7 +124,7 @@ export class Shell {
 
   /** What a file holds, if this same call wrote it. */
   contentOf(given: string, stdin?: string): string {
-    if (given === '-' || given === '/dev/stdin') return stdin ?? UNKNOWN;
+    if (isInput(given)) return stdin ?? UNKNOWN;
     const content = this.recorder.contents.get(this.resolve(given)) ?? UNKNOWN;
     this.recorder.spend(content.length);
     return content;
