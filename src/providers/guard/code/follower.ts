@@ -26,7 +26,11 @@ export class Follower {
   constructor(tokens: readonly Token[], pass: Pass) {
     pass.runner.shell.recorder.spend(tokens.length);
     const { rest, lifted } = liftFunctions(pass.language, tokens);
-    for (const definition of lifted) pass.functions.define(definition);
+    for (const definition of lifted) {
+      // A body is copied once for each function around it.
+      pass.runner.shell.recorder.spend(8 * definition.body.length);
+      pass.functions.define(definition);
+    }
     this.#pass = pass;
     this.#tokens = rest;
   }
