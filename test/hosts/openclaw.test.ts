@@ -154,7 +154,7 @@ describe('a launch', () => {
       plugins: {
         allow: ['a', 'b', 'reins'],
         load: { paths: ['/mine', '/door/plugin'] },
-        entries: { reins: { enabled: true } },
+        entries: { reins: { enabled: true }, codex: { enabled: false } },
       },
       tools: { codeMode: false, toolSearch: { mode: 'tools' }, exec: { notifyOnExit: false } },
       agents: { entries: { main: { tools: { codeMode: false, exec: { notifyOnExit: false, security: 'deny' } } } } },

@@ -83,8 +83,11 @@ export function launchConfig(config: JsonObject, pluginFolder: string): Json {
   const paths = [...listOf(asObject(load).paths).filter((path) => !isOwnEntry(path)), pluginFolder];
   const added = merged(config, {
     acp: { enabled: false },
-    // An empty list allows every plugin.
-    plugins: { deny: RUNTIME_PLUGINS, ...(listOf(allow).length > 0 && { allow: [PLUGIN_ID] }) },
+    plugins: {
+      entries: Object.fromEntries(RUNTIME_PLUGINS.map((id) => [id, { enabled: false }])),
+      // An empty list allows every plugin.
+      ...(listOf(allow).length > 0 && { allow: [PLUGIN_ID] }),
+    },
   });
   const pins: ReturnType<typeof pinsFor> = [
     ...pinsFor(config),
