@@ -3,6 +3,7 @@ import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
 import { count, duration, moment, pauseDuration } from './arguments.ts';
+import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
 const JSON_OUTPUT = ['--json', 'print only JSON'] as const;
@@ -12,6 +13,7 @@ export function declareVerbs(program: Command): void {
   declareRunning(program.commandsGroup('Run agents:'));
   declarePolicy(program.commandsGroup('Write and try a policy:'));
   declareOversight(program.commandsGroup('Watch and step in:'));
+  declareFleet(program.commandsGroup('Run a fleet:'));
   declareParts(program.commandsGroup('Parts:'));
   program.helpCommand(false);
 }

@@ -8,6 +8,10 @@ if [ ! -x node24/bin/node ]; then
   micromamba create --yes --quiet --prefix "$PWD/node24" --override-channels --channel conda-forge nodejs=24.16.0
 fi
 
+if [ ! -x postgres/bin/postgres ]; then
+  micromamba create --yes --quiet --prefix "$PWD/postgres" --override-channels --channel conda-forge postgresql=17
+fi
+
 if ! cmp -s package-lock.json node_modules/.installed-lock; then
   npm ci --prefix "$PWD" --ignore-scripts --no-audit --no-fund --loglevel=error
   cp package-lock.json node_modules/.installed-lock

@@ -5,7 +5,7 @@ import { EXECUTION_MODES, MOST_DEPTH } from './vocabulary.ts';
 
 const UUID_V4 = '[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}';
 
-export function idSchema(prefix: 'ins' | 'ns' | 'cfg' | 'sec' | 'pre' | 'agt' | 'rev' | 'sa' | 'cs' | 'req') {
+export function idSchema(prefix: 'ins' | 'ns' | 'cfg' | 'sec' | 'pre' | 'agt' | 'rev' | 'sa' | 'cs' | 'req' | 'pol') {
   const form = `It must be ${prefix}_ and a lowercase version 4 UUID.`;
   return z.string().check(z.regex(new RegExp(`^${prefix}_${UUID_V4}$`), form));
 }

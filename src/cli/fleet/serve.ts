@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { error, Refusal } from '../../diagnostics/diagnostic.ts';
+import { installationSchema, openInstallation } from '../../fleet/admission/index.ts';
+import { LocalDriver } from '../../fleet/compute/local/index.ts';
+import { dataFolder, randomKeptIn } from '../../fleet/data-folder.ts';
+import { startServer } from '../../fleet/server.ts';
+import { isPostgresUrl } from '../../fleet/store/database.ts';
+import { writePrivately } from '../../process/files.ts';
+import { readDocument } from './document.ts';
+
+interface ServeOptions {
+  readonly port: number;
+  readonly host: string;
+  readonly data?: string;
+  readonly database?: string;
+  readonly installation?: string;
+}
+
+const settingsSchema = z.extend(installationSchema, {
+  local: z.optional(
+    z.strictObject({
+      openclaw: z.optional(z.array(z.string()).check(z.minLength(1))),
+      passEnvironment: z.optional(z.array(z.string())),
+    }),
+  ),
+});
+
+const SHORTEST_REMOTE_KEY = 32;
+
+export async function serve({ port, host, ...options }: ServeOptions): Promise<number> {
+  const { env } = process;
+  const settings = readSettings(options.installation);
+  const postgres = options.database ?? (env.REINS_DATABASE_URL || undefined);
+  if (postgres !== undefined && !isPostgresUrl(postgres)) {
+    throw new Refusal(error('database_url', 'The database must be a postgres:// URL. Leave it out for SQLite.'));
+  }
+  const apiKey = env.REINS_API_KEY?.trim() || undefined;
+  if (apiKey && apiKey.length < SHORTEST_REMOTE_KEY && !['127.0.0.1', '::1', 'localhost'].includes(host)) {
+    throw new Refusal(
+      error('weak_key', `Beyond loopback, REINS_API_KEY needs ${SHORTEST_REMOTE_KEY} characters or more.`),
+    );
+  }
+  const data = dataFolder(options.data, env);
+  makePrivateFolder(data.root);
+  const secretKey = env.REINS_SECRET_KEY?.trim() || randomKeptIn(data.secretKey);
+  if (!/^[0-9a-f]{64}$/i.test(secretKey)) {
+    throw new Refusal(error('secret_key', 'REINS_SECRET_KEY, or the secret-key file, must hold 64 hex digits.'));
+  }
+
+  const stopped = Promise.race(['SIGTERM', 'SIGINT', 'SIGHUP'].map((signal) => once(process, signal)));
+  const server = await startServer({
+    installation: openInstallation({ ...settings, compute: 'local' }),
+    driver: new LocalDriver(data.root, settings.local ?? {}, env),
+    database: postgres ?? data.database,
+    secretKey: Buffer.from(secretKey, 'hex'),
+    apiKey,
+    makeFirstKey: () => randomKeptIn(data.apiKey),
+    host,
+    port,
+  });
+  writePrivately(data.url, server.url);
+  console.log(`The control plane listens on ${server.url}`);
+  if (!apiKey && existsSync(data.apiKey)) console.log(`Its first key is in ${data.apiKey}`);
+  await stopped;
+  rmSync(data.url, { force: true });
+  await server.close();
+  return 0;
+}
+
+function readSettings(file: string | undefined): z.infer<typeof settingsSchema> {
+  if (file === undefined) return {};
+  const { value, locate } = readDocument(file, settingsSchema);
+  const lacks = (field: string, what: string) =>
+    locate(
+      error('no_driver', `This Reins has no ${what}, so it cannot serve this Installation.`, {
+        path: [field],
+        remedy: '`reins admit` and `reins validate` can still judge requests for it.',
+      }),
+    );
+  const faults = [
+    ...((value.compute ?? 'local') === 'local' ? [] : [lacks('compute', 'driver for any Compute but local')]),
+    ...(value.sandbox ? [lacks('sandbox', 'Sandbox Driver')] : []),
+  ];
+  if (faults.length) throw new Refusal(...faults);
+  return value;
+}
+
+/** Each file in it is for its owner only, so a folder that others can only look into will do. */
+function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const { uid, mode } = statSync(folder);
+  if (uid !== process.getuid?.() || mode & 0o022) {
+    const message = 'The data folder must be yours, and no other user may write to it.';
+    throw new Refusal(error('folder_not_private', message, { file: folder, remedy: 'Run `chmod 700` on it.' }));
+  }
+}

@@ -1,0 +1,101 @@
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { lazily } from '../action.ts';
+import { count } from '../arguments.ts';
+import { DELETABLE, READABLE } from './kinds.ts';
+
+const DATA = ['--data <folder>', "the control plane's folder (default: fleet, in Reins's state folder)"] as const;
+const NAMESPACE = ['-n, --namespace <name>', 'needed if there is more than one'] as const;
+const NO_WAIT = ['--no-wait', 'return once the request is accepted'] as const;
+
+function port(text: string): number {
+  if (count(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return Number(text);
+}
+
+export function declareFleet(program: Command): void {
+  const fleet = program
+    .command('fleet')
+    .description('Deploy OpenClaw agents under a policy: the control plane and its client.');
+  const clientVerb = (name: string, description: string) =>
+    fleet
+      .command(name)
+      .description(description)
+      .option('--url <url>', 'the control plane (default: REINS_URL, or the one that serves --data)')
+      .option(...DATA)
+      .option('--json', 'print only JSON');
+  const changes = () => import('./change.ts');
+
+  fleet
+    .command('serve')
+    .description('Run the control plane. Its Agents outlive it.')
+    .option('--port <number>', '0 takes any that is free', port, 7466)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option(...DATA)
+    .option('--database <url>', 'PostgreSQL (default: REINS_DATABASE_URL, or SQLite in the data folder)')
+    .option('--installation <file>', "the Installation's settings (default: the local Compute)")
+    .action(lazily(async () => (await import('./serve.ts')).serve));
+
+  clientVerb('apply', 'Make a Namespace match a manifest, and deploy what has changed.')
+    .requiredOption('-f, --file <file>', 'the manifest')
+    .option('--dry-run', 'show the differences, and change nothing')
+    .option(...NO_WAIT)
+    .action(lazily(async () => (await import('./apply.ts')).apply));
+
+  clientVerb('get', 'List resources, or show one.')
+    .argument('[kind]', `${Object.keys(READABLE).join(', ')} (default: agents)`, kindAmong(Object.keys(READABLE)))
+    .argument('[name]', "for revisions, the Agent's")
+    .option(...NAMESPACE)
+    .action(lazily(async () => (await import('./get.ts')).get));
+
+  clientVerb('logs', "Show an Agent's log.")
+    .argument('<agent>')
+    .option(...NAMESPACE)
+    .option('--tail <count>', 'how many lines, up to 1000', count, 200)
+    .option('-f, --follow', 'go on printing lines as they come')
+    .action(lazily(async () => (await import('./get.ts')).logs));
+
+  clientVerb('stop', 'Stop an Agent. Its state and workspace stay.')
+    .argument('<agent>')
+    .option(...NAMESPACE)
+    .option(...NO_WAIT)
+    .action(lazily(async () => (await changes()).stop));
+
+  clientVerb('rollback', 'Deploy an earlier revision again.')
+    .argument('<agent>')
+    .option('--to <revision>', 'its number (default: the one that served before the last)', count)
+    .option(...NAMESPACE)
+    .option(...NO_WAIT)
+    .action(lazily(async () => (await changes()).rollback));
+
+  clientVerb('delete', 'Delete a resource, or revoke a key. An Agent goes with its state and workspace.')
+    .addArgument(new Argument('<kind>', DELETABLE.join(', ')).argParser(kindAmong(DELETABLE)))
+    .argument('<name>', 'or its id')
+    .option(...NAMESPACE)
+    .option(...NO_WAIT)
+    .action(lazily(async () => (await changes()).remove));
+
+  clientVerb('key', 'Create a key, and print it once.')
+    .argument('<name>')
+    .addOption(new Option('--access <access>', 'what it may do').choices(['read', 'write']).default('read'))
+    .option('-n, --namespace <name>', 'limit it to this Namespace')
+    .action(lazily(async () => (await changes()).createKey));
+
+  fleet
+    .command('supervise', { hidden: true })
+    .argument('<folder>')
+    .argument('<revision>')
+    .argument('[variable...]')
+    .action(async (folder: string, revision: string, variables: string[]) => {
+      await (await import('../../fleet/compute/local/supervisor.ts')).supervise(folder, revision, variables);
+      process.exit();
+    });
+}
+
+/** Takes the singular too. */
+function kindAmong(kinds: readonly string[]): (text: string) => string {
+  return (text) => {
+    const kind = kinds.find((each) => [text, `${text}s`, text.replace(/y$/, 'ies')].includes(each));
+    if (!kind) throw new InvalidArgumentError(`It must be one of: ${kinds.join(', ')}.`);
+    return kind;
+  };
+}

@@ -1,0 +1,77 @@
+import type { Environment } from '../../engine/call.ts';
+import type { Agent } from '../admission/index.ts';
+import type { logView, revisionView, View } from '../views.ts';
+
+export interface AgentRef {
+  readonly id: string;
+  readonly namespaceId: string;
+}
+
+/** One revision, with all that it needs to run. */
+export interface Workload {
+  readonly agent: AgentRef;
+  readonly revision: View<typeof revisionView>;
+  /** The values of its Secrets, by variable. They may reach it only as its environment. */
+  readonly secrets: Environment;
+  /** The variable of the Harness's own key. It is among `secrets` unless the host's operator supplies it. */
+  readonly modelKeyVariable: string;
+  /** The text of an aw.yaml whose agent `openclaw` is the one to run. */
+  readonly policy: string;
+  /** To be written once, however often they are passed. */
+  readonly workspaceFiles?: Agent['initialWorkspaceFiles'];
+}
+
+export interface Observed {
+  /** `ready` serves, with its hooks proven live. `failing` has ended at least once, and is not ready again. */
+  readonly state: 'stopped' | 'starting' | 'ready' | 'failing';
+  readonly revisionId?: string;
+  /** SHA-256 of the policy that it is bound to. */
+  readonly policyDigest?: string;
+  readonly endpoint?: string;
+  readonly restarts?: number;
+}
+
+export interface LogQuery {
+  /** The most lines to give. */
+  readonly tail: number;
+  /** From an earlier answer: only what has come since. */
+  readonly cursor?: string;
+}
+
+/** Trying again would not help. Its message is shown to callers, so it quotes no value. Any other error is retried. */
+export class ComputeFailure extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/**
+ * Runs Agents somewhere. What it starts outlives the control plane. A control plane may die in any call, and another
+ * then makes it again, so each is safe to repeat. None waits for readiness.
+ */
+export interface RuntimeDriver {
+  /** Names the place where its Agents run. All replicas of one store must give the same. */
+  readonly site: string;
+  /** Whether an Agent cannot reach what belongs to another Namespace. */
+  readonly isolatesNamespaces: boolean;
+
+  /** Makes all that the revision needs, and leaves the one that serves alone. */
+  prepare(workload: Workload): Promise<void>;
+  /** Makes this prepared revision the one that runs, and keeps it running. */
+  activate(workload: Workload): Promise<void>;
+  /** Puts the active revision under `workload.policy`, with no restart. */
+  reload(workload: Workload): Promise<void>;
+  /** Removes what was made for every revision but `keep`. */
+  retire(agent: AgentRef, keep: string | undefined): Promise<void>;
+  /** Answers once nothing of the Agent's runs. Its state and workspace stay. */
+  stop(agent: AgentRef): Promise<void>;
+  /** Stops it, and removes all that was made for it. */
+  delete(agent: AgentRef): Promise<void>;
+  status(agent: AgentRef): Promise<Observed>;
+  logs(agent: AgentRef, query: LogQuery): Promise<View<typeof logView>>;
+  /** Names each Agent that it finds at the start, then each whose status changes, until `signal` is aborted. */
+  watch(changed: (agentId: string) => Promise<void>, signal: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import type { LogQuery, RuntimeDriver } from '../driver.ts';
+
+/** A log that has grown to this is set aside, in the place of the last that was. */
+const ROTATE_BYTES = 8 * 1024 * 1024;
+const MOST_READ_BYTES = 1024 * 1024;
+
+export class LogWriter {
+  readonly #file: string;
+  readonly #hidden: readonly string[];
+
+  /** No line of any of `secrets` reaches the file, as it is or as JSON or a URL would write it. */
+  constructor(file: string, secrets: readonly string[]) {
+    this.#file = file;
+    const lines = secrets.flatMap((secret) => secret.split(/[\r\n]+/)).map((line) => line.trim());
+    const forms = lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
+    this.#hidden = [...new Set(forms)].filter(Boolean).sort((one, other) => other.length - one.length);
+  }
+
+  write(line: string): void {
+    const masked = this.#hidden.reduce((text, secret) => text.replaceAll(secret, '•••'), line);
+    try {
+      appendFileSync(this.#file, `${masked}\n`, { mode: 0o600 });
+      if (statSync(this.#file).size > ROTATE_BYTES) renameSync(this.#file, `${this.#file}.1`);
+    } catch {
+      // A full disk costs the log, not the gateway.
+    }
+  }
+
+  async copy(input: Readable): Promise<void> {
+    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+    await once(
+      lines.on('line', (line) => this.write(line)),
+      'close',
+    );
+  }
+}
+
+export async function readLog(path: string, { tail, cursor }: LogQuery): ReturnType<RuntimeDriver['logs']> {
+  const file = await open(path).catch(() => undefined);
+  if (!file) return { lines: [], cursor: '' };
+  try {
+    const { size, ino } = await file.stat();
+    const [inode, offset = 0] = (cursor ?? '').split('-').map(Number);
+    const seen = inode === ino && Number.isInteger(offset) && offset <= size ? offset : 0;
+    const start = Math.max(seen, size - MOST_READ_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(size - start), 0, size - start, start);
+    const whole = buffer.subarray(0, buffer.subarray(0, bytesRead).lastIndexOf('\n') + 1);
+    const lines = whole
+      .toString()
+      .split('\n')
+      .slice(start > seen ? 1 : 0, -1);
+    return { lines: lines.slice(-tail), cursor: `${ino}-${start + whole.length}` };
+  } finally {
+    await file.close();
+  }
+}

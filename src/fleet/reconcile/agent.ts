@@ -1,0 +1,84 @@
+// Brings what a Compute runs for one Agent in line with what is stored.
+import { ComputeFailure } from '../compute/driver.ts';
+import { isSamePolicy } from '../policy.ts';
+import type { AgentRecord, Release } from '../store/records.ts';
+import type { Failure, PolicyRef } from '../views.ts';
+import { advanceDeployment, failureOf } from './deployment.ts';
+import { isServing, type Next, type Pass, record, runtimeOf, updateAgent, workloadOf } from './pass.ts';
+
+export async function reconcileAgent(pass: Pass, id: string): Promise<Next> {
+  const agent = await pass.store.get('agent', id);
+  if (!agent) return undefined;
+  if (agent.status === 'deleting') return remove(pass, agent);
+  if (agent.pending) return advanceDeployment(pass, agent, agent.pending);
+  if (!agent.active || agent.desiredRuntimeState === 'stopped') return stop(pass, agent);
+  if (agent.wantedPolicy) return reload(pass, agent, agent.active, agent.wantedPolicy);
+  return keepServing(pass, agent, agent.active);
+}
+
+async function remove(pass: Pass, agent: AgentRecord): Promise<Next> {
+  await pass.driver.delete(agent);
+  await pass.change(async (change) => {
+    await change.remove(agent.id);
+    await record(change, agent, 'agent.removed');
+  });
+  return undefined;
+}
+
+async function stop(pass: Pass, agent: AgentRecord): Promise<Next> {
+  await pass.driver.stop(agent);
+  await updateAgent(pass, agent.id, async ({ active }, change) => {
+    if (active) await record(change, agent, 'agent.stopped');
+    return { active: undefined, wantedPolicy: undefined, policyFailure: undefined, runtime: { state: 'stopped' } };
+  });
+  await pass.driver.retire(agent, undefined);
+  return undefined;
+}
+
+async function reload(pass: Pass, agent: AgentRecord, active: Release, policy: PolicyRef): Promise<Next> {
+  const reloaded = { ...active, policy };
+  let workload = await workloadOf(pass, agent, reloaded);
+  let failure: Failure | undefined;
+  try {
+    await pass.driver.reload(workload);
+  } catch (thrown) {
+    if (!(thrown instanceof ComputeFailure)) throw thrown;
+    failure = failureOf(thrown);
+    // So that its next start, too, is under the policy that it kept.
+    workload = await workloadOf(pass, agent, active);
+    await pass.driver.reload(workload).catch(pass.report);
+  }
+  const kept = failure ? active : reloaded;
+  const runtime = runtimeOf(await pass.driver.status(agent), workload, kept);
+  await updateAgent(pass, agent.id, async ({ wantedPolicy }, change) => {
+    await record(change, agent, 'agent.reload', failure?.code);
+    return {
+      active: kept,
+      runtime,
+      wantedPolicy: isSamePolicy(wantedPolicy, policy) ? undefined : wantedPolicy,
+      policyFailure: failure && { ...failure, policy },
+    };
+  });
+  return 0;
+}
+
+async function keepServing(pass: Pass, agent: AgentRecord, active: Release): Promise<Next> {
+  const { driver } = pass;
+  const workload = await workloadOf(pass, agent, active);
+  const observed = await driver.status(agent);
+  const runtime = runtimeOf(observed, workload, active);
+  if (JSON.stringify(runtime) !== JSON.stringify(agent.runtime)) {
+    await updateAgent(pass, agent.id, async () => ({ runtime }));
+  }
+  if (observed.state === 'stopped' || observed.revisionId !== active.revisionId) {
+    await driver.prepare(workload);
+    await driver.activate(workload);
+    return pass.timing.pollMs;
+  }
+  if (observed.state === 'ready' && !isServing(observed, workload)) {
+    await driver.reload(workload);
+    return pass.timing.pollMs;
+  }
+  await driver.retire(agent, active.revisionId);
+  return undefined;
+}

@@ -1,0 +1,113 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { fleetPolicy, KEY, startPlane } from './support/api.ts';
+import { Machine } from './support/machine.ts';
+
+const CANARY = 'c4n4ry9z';
+
+const MANIFEST = `apiVersion: reins/v1alpha1
+namespace: support
+secrets:
+  model-key: {env: MODEL_KEY}
+policies:
+  strict: {file: aw.yaml}
+configurations:
+  base: {file: openclaw.json}
+agents:
+  helper:
+    configuration: base
+    policy: strict
+    harnessAuth: {method: api_key, secret: model-key}
+`;
+
+const openclawJson = (behaviour: string, model = 'anthropic/claude-sonnet-5') =>
+  `\uFEFF// As people write it.\r\n{agents: {defaults: {model: '${model}'}}, meta: {behaviour: '${behaviour}'},}\r\n`;
+
+const FILES = { 'fleet.yaml': MANIFEST, 'aw.yaml': fleetPolicy(), 'openclaw.json': openclawJson('one') };
+
+it('takes an Agent from apply to delete, across a restart of the control plane', async () => {
+  const machine = new Machine();
+  machine.write(FILES);
+  const first = await machine.serve();
+  for (const file of ['api-key', 'secret-key', 'fleet.db'])
+    expect(statSync(join(machine.data, file)).mode & 0o077).toBe(0);
+  const fleet = (line: string) => machine.fleet(line.split(' '), { MODEL_KEY: CANARY });
+
+  const applied = await fleet('apply -f fleet.yaml');
+  expect(applied, applied.stderr).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/is starting\n.*1 is ready/),
+  });
+  first.child.kill();
+  const { status, stdout, stderr } = await first.done;
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout).not.toContain(readFileSync(join(machine.data, 'api-key'), 'utf8').trim());
+  expect((await fleet('get')).stderr).toContain('No control plane');
+  await machine.serve();
+  expect((await fleet('get')).stdout).toMatch(/helper +ready +1 +strict v1 +0 +http/);
+  expect((await fleet('logs helper')).stdout).toContain('gateway one with •••');
+  expect(machine.gateways).toHaveLength(1);
+
+  machine.write({ 'openclaw.json': openclawJson('crash') });
+  expect(await fleet('apply -f fleet.yaml')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('helper: It ended'),
+  });
+  expect((await fleet('rollback helper --to 1')).stdout).toContain('revision 3 is ready');
+  expect((await fleet('get revisions helper')).stdout).toMatch(/1 +succeeded.*\n2 +failed.*\n3 +succeeded/);
+  expect((await fleet('stop helper')).stdout).toBe('helper: stopped\n');
+  expect(machine.liveGateways).toEqual([]);
+  expect((await fleet('delete agent helper')).status).toBe(0);
+  expect((await fleet('get agents --json')).stdout).toBe('[]\n');
+}, 180_000);
+
+it('applies all or nothing, repeatably, and shows a dry run as a diff', async () => {
+  const machine = new Machine();
+  machine.write(FILES);
+  const { api, driver } = await startPlane();
+  const fleet = (line: string, MODEL_KEY = CANARY) =>
+    machine.fleet(line.split(' '), { MODEL_KEY, REINS_URL: api.url, REINS_API_KEY: KEY });
+  const changed = async (key?: string) =>
+    (await fleet('apply -f fleet.yaml', key)).stdout.split('\n').filter((line) => /^\w+ \S+: (?!unchanged)/.test(line));
+
+  expect((await fleet('apply -f fleet.yaml --dry-run')).stdout).toContain('agent helper: would be deployed');
+  expect(await api.ok('GET /namespaces')).toHaveLength(1);
+  expect(await changed()).toHaveLength(6);
+  expect(await changed()).toEqual([]);
+
+  machine.write({ 'openclaw.json': openclawJson('two') });
+  const { stdout } = await fleet('apply -f fleet.yaml --dry-run', `${CANARY}2`);
+  expect(stdout).toMatch(/model-key: would be updated.*- +"behaviour": "one"\n +\+ +"behaviour": "two"/s);
+  expect(stdout).not.toContain(CANARY);
+
+  machine.write({ 'openclaw.json': openclawJson('two', CANARY) });
+  const refused = await fleet('apply -f fleet.yaml', 'another');
+  expect([refused.status, refused.stderr.includes(CANARY)]).toEqual([1, false]);
+  expect(refused.stderr).toContain('configurations.base.agents.defaults.model: ');
+
+  machine.write({ ...FILES, 'aw.yaml': `${fleetPolicy()}\n# Changed.` });
+  expect(await changed()).toEqual(['policy strict: updated']);
+  expect(await changed('another')).toEqual(['secret model-key: updated', 'agent helper: deployed']);
+  machine.write({ 'fleet.yaml': `${MANIFEST}    state: stopped\n` });
+  expect(await changed('another')).toEqual(['agent helper: stopped']);
+  expect(driver.running.size).toBe(0);
+
+  expect((await fleet('apply -f fleet.yaml', '')).stderr).toMatch(/^fleet.yaml:4:3: error: secrets.model-key/);
+  expect((await fleet('get')).stderr).toContain('--namespace');
+  const reader = api.withKey((await fleet('key reader -n support')).stdout.trim());
+  expect(await reader.ok('GET /namespaces')).toMatchObject([{ name: 'support' }]);
+  await fleet('delete key reader');
+  expect(await reader.status('GET /namespaces')).toBe(401);
+}, 120_000);
+
+it('refuses to serve what it has no driver for, or a database that it cannot use', async () => {
+  const machine = new Machine();
+  machine.write({ 'cluster.yaml': 'compute: kubernetes\nsandbox: {id: openshell}\n' });
+  const { status, stderr } = await machine.fleet(['serve', '--installation', 'cluster.yaml']);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/1:10: error: compute: .*\n.*sandbox: /)]);
+  const nowhere = `postgres://user:${CANARY}@/fleet?host=${machine.root}`;
+  const failed = await machine.fleet(['serve', '--database', nowhere]);
+  expect([failed.status, failed.stderr]).toEqual([1, expect.stringContaining('database cannot be used (ENOENT)')]);
+  expect(failed.stderr).not.toContain(CANARY);
+});
