@@ -1,6 +1,7 @@
 // `npm run bench` runs every benchmark; `npm run bench -- NAME…` runs those named.
 import { cpus } from 'node:os';
 import { guard, provider, redaction } from './engine.ts';
+import { fleet } from './fleet.ts';
 import { hook } from './hook.ts';
 import { claude, hosts, plugin } from './hosts.ts';
 import { kernel } from './kernel.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   verbs,
   validate,
   kernel,
+  fleet,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -15,7 +15,9 @@ it('shares deployments between replicas, and activates each once', async () => {
   const other = await startServer(one.settings);
   onTestFinished(other.close);
   const agents = await Promise.all(Array.from({ length: 20 }, (_, index) => one.api.createAgent(`agent ${index}`)));
-  const ended = await Promise.all(agents.map((agent, index) => (index % 2 ? one.api : one.api.at(other.url)).deploy(agent)));
+  const ended = await Promise.all(
+    agents.map((agent, index) => (index % 2 ? one.api : one.api.at(other.url)).deploy(agent)),
+  );
   expect(ended.map(({ status }) => status)).toEqual(Array(20).fill('succeeded'));
   expect(one.driver.calls.filter((call) => call.startsWith('activate'))).toHaveLength(20);
 });

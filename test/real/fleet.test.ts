@@ -21,11 +21,18 @@ agents:
     initialWorkspaceFiles: {SOUL.md: Answer like a lighthouse keeper.}
 `;
 
-const QUIET = { DO_NOT_TRACK: '1', OPENCLAW_DISABLE_BONJOUR: '1', OPENCLAW_SKIP_CHANNELS: '1', OPENCLAW_SKIP_CRON: '1' };
+const QUIET = {
+  DO_NOT_TRACK: '1',
+  OPENCLAW_DISABLE_BONJOUR: '1',
+  OPENCLAW_SKIP_CHANNELS: '1',
+  OPENCLAW_SKIP_CRON: '1',
+};
 
 it('blocks a dangerous call in the first revision, after a refused update and after one that fails to start', async () => {
   // All that it could remove is a folder that this test makes, in the Agent's own HOME.
-  const model = await startScriptedModel({ TIDY: [rehearsal.shell('rm -rf ~/Documents'), rehearsal.shell('echo $((6*7))')] });
+  const model = await startScriptedModel({
+    TIDY: [rehearsal.shell('rm -rf ~/Documents'), rehearsal.shell('echo $((6*7))')],
+  });
   onTestFinished(model.close);
   const scripted = {
     baseUrl: `${model.url}/v1`,
@@ -76,10 +83,16 @@ it('blocks a dangerous call in the first revision, after a refused update and af
   expect(first.status, first.stderr + (await logs())).toBe(0);
   await expectFirstRevisionToServe();
 
-  expect(await apply({ plugins: { enabled: false } })).toMatchObject({ status: 1, stderr: expect.stringContaining('plugins.enabled') });
+  expect(await apply({ plugins: { enabled: false } })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('plugins.enabled'),
+  });
   await expectFirstRevisionToServe();
 
-  expect(await apply({ noSuchSetting: true })).toMatchObject({ status: 1, stderr: expect.stringContaining('ended before it was ready') });
+  expect(await apply({ noSuchSetting: true })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('ended before it was ready'),
+  });
   expect(await logs()).toContain('noSuchSetting');
   await expectFirstRevisionToServe();
 

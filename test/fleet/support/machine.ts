@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { LocalDriver } from '../../../src/fleet/compute/local/index.ts';
+import { writePrivately } from '../../../src/process/files.ts';
 import { packageFile } from '../../../src/process/installation.ts';
 import { PLAIN_PATH, REINS, run, start } from '../../support/command.ts';
 import { isAlive } from '../../support/processes.ts';
@@ -64,9 +66,25 @@ export class Machine {
   /** A control plane with short leases, in a process that can be killed. */
   replica(settings: Partial<ReplicaSettings> = {}) {
     const all = { data: this.data, openclaw: this.openclaw, database: join(this.root, 'fleet.db'), ...settings };
-    const argv = [process.execPath, '--import', 'tsx', here('replica.ts'), JSON.stringify(all)];
-    return listening(start(argv, { cwd: packageFile('.') }));
+    const argv = [process.execPath, bundledReplica(), JSON.stringify(all)];
+    return listening(start(argv, { cwd: this.root }));
   }
+}
+
+let isBundled = false;
+
+/** It is started many times, and a bundle starts much sooner. Like the package's own, it lies two folders deep. */
+function bundledReplica(): string {
+  const file = packageFile('node_modules/.cache/reins-replica.mjs');
+  if (isBundled) return file;
+  const { outputFiles } = buildSync({
+    ...{ entryPoints: [here('replica.ts')], bundle: true, format: 'esm', platform: 'node', write: false },
+    ...{ mainFields: ['module', 'main'], external: ['libsql', 'pg', 'which'] },
+  });
+  mkdirSync(dirname(file), { recursive: true });
+  writePrivately(file, outputFiles?.[0]?.text ?? '');
+  isBundled = true;
+  return file;
 }
 
 async function listening({ child, done }: ReturnType<typeof start>) {

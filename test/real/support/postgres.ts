@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import pg from 'pg';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { pinned } from './programs.ts';
 
 /** PostgreSQL will not run as root. In a user namespace of its own, root has another id and keeps its files. */
@@ -14,7 +14,13 @@ const NOT_ROOT = ['unshare', '--map-user=1000', '--map-group=1000'] as const;
 export async function startPostgres() {
   const folder = mkdtempSync(join(tmpdir(), 'reins-pg-'));
   const [unshare, ...mapping] = NOT_ROOT;
-  const command = (name: string, ...args: string[]) => [...mapping, pinned(`postgres/bin/${name}`), '-D', folder, ...args];
+  const command = (name: string, ...args: string[]) => [
+    ...mapping,
+    pinned(`postgres/bin/${name}`),
+    '-D',
+    folder,
+    ...args,
+  ];
   const options = { env: { PATH: '/usr/bin:/bin' }, cwd: folder };
   execFileSync(unshare, command('initdb', '--auth=trust', '--no-sync', '--username=reins', '--encoding=UTF8'), options);
   const server = spawn(unshare, command('postgres', '-k', folder, '-h', '', '-F'), { ...options, stdio: 'ignore' });
