@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { policyCandidates } from '../config/choose.ts';
 import { projectRoot } from '../config/repository.ts';
 import { Binding } from '../daemon/binding.ts';
 import { planOf } from '../daemon/policy-source.ts';
@@ -48,10 +49,11 @@ export class DryRun {
   }
 
   async #bind(key: string, host: Host, directory: string): Promise<Binding> {
+    const { policy } = this.#context;
     const request = {
       host,
       capabilities: UNLIMITED,
-      policy: this.#context.policy,
+      policy: { ...policy, protectedFiles: [...policy.protectedFiles, ...policyCandidates(directory, this.#env)] },
       instanceId: null,
       // The policy's programs are found from here, wherever the call says that it was made.
       directory: process.cwd(),

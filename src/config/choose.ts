@@ -31,14 +31,20 @@ export type PolicyChoice = {
     }
 );
 
+const userFileOf = (env: Variables) => join(userFolders(env).config, POLICY_NAME);
+
+/** Where a launch from this directory looks for a policy, in order. */
+export function policyCandidates(directory: string, env: Variables): string[] {
+  return [...new Set([...ancestors(directory).map((folder) => join(folder, POLICY_NAME)), userFileOf(env)])];
+}
+
 /**
  * The policy that applies: the named file, else the nearest aw.yaml, else the user's own, else the default.
  * `passOver` lists found files to leave out. Throws a Refusal if a named file or the record of trust is unreadable.
  */
 export function choosePolicy(query: PolicyQuery, passOver: readonly string[] = []): PolicyChoice {
   const directory = realPath(resolve(query.directory));
-  const userFile = join(userFolders(query.env).config, POLICY_NAME);
-  const candidates = [...new Set([...ancestors(directory).map((folder) => join(folder, POLICY_NAME)), userFile])];
+  const candidates = policyCandidates(directory, query.env);
   const kind = awKind(query.builtins);
   if (query.config !== undefined) {
     const file = resolve(directory, query.config);
@@ -47,7 +53,7 @@ export function choosePolicy(query: PolicyQuery, passOver: readonly string[] = [
   const file = candidates.find((candidate) => !passOver.includes(candidate) && isPresent(candidate));
   if (file === undefined) return { origin: 'default', candidates, scripts: [], trust: { trusted: true } };
   const review = reviewFile(file, kind, { directory, env: query.env });
-  return { origin: file === userFile ? 'user' : 'project', file, candidates, ...review };
+  return { origin: file === userFileOf(query.env) ? 'user' : 'project', file, candidates, ...review };
 }
 
 /** Approves an AW document and its scripts as they are now. Throws a Refusal if it is not valid. */

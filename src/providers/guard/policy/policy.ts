@@ -85,7 +85,7 @@ export class Policy {
 
   #subject(tool: ToolCall, cwd: string): Subject {
     const { projectRoot, env, agent } = this.#scene;
-    this.#layout.refresh();
+    this.#layout.refresh(cwd);
     const { home, links } = this.#layout;
     return { tool, cwd, agent, facts: analyse(tool.intent, cwd, { home, projectRoot, env, links }) };
   }

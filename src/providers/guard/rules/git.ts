@@ -18,7 +18,7 @@ function eachGit(objection: (git: GitCommand, layout: Layout, facts: Facts) => s
     for (const { by, git } of gitCommands(facts)) {
       const target = objection(git, layout, facts);
       if (target === false || git.given.has('--help', '-h')) continue;
-      if (target === true && layout.isScratch(layout.links.real(git.folder))) continue;
+      if (target === true && layout.isThrowawayClone(layout.links.real(git.folder))) continue;
       findings.push({ target: target === true ? git.folder : target, path: git.folder, by });
     }
     return findings;

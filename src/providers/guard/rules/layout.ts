@@ -24,6 +24,7 @@ export class Layout {
   readonly #fixedRoots: readonly string[];
   #roots: readonly string[] | undefined;
   #links: LinkFollower;
+  #cwd = '/';
 
   constructor({ env, projectRoot, enforcement }: Scene) {
     const bothWays = (paths: readonly string[]) => [...new Set(paths.flatMap((path) => [path, realPath(path)]))];
@@ -54,8 +55,9 @@ export class Layout {
     return this.#links;
   }
 
-  /** Forgets what may have changed on the disk since the last call. */
-  refresh(): void {
+  /** Forgets what may have changed on the disk since the last call. `cwd` is where the agent is now. */
+  refresh(cwd: string): void {
+    this.#cwd = cwd;
     this.#roots = undefined;
     this.#links = new LinkFollower(this.project);
   }
@@ -72,5 +74,12 @@ export class Layout {
     if (temp === undefined) return false;
     const holds = (kept: string) => isWithin(path, kept) && isWithin(kept, temp);
     return !holds(this.project) && !this.homes.some(holds) && !this.roots.some(holds);
+  }
+
+  /** A scratch clone that the command goes to. The one that the agent works in holds work, wherever it lies. */
+  isThrowawayClone(folder: string): boolean {
+    if (!this.isScratch(folder)) return false;
+    const cwd = this.links.real(this.#cwd);
+    return !isWithin(cwd, folder) && (!isWithin(folder, cwd) || !statusOf(`${cwd}/.git`));
   }
 }
