@@ -80,7 +80,8 @@ ${cannotRedact ? '' : redactProvider}
   events:
     tool.before:
 ${beforeNotes}      enabled: true
-      required: ${!beforeNotes}
+      # true refuses any agent, and any way of hooking it, that has a hole in this event.
+      required: false
       steps:
         # Stops destructive commands and reads of credential files. Put any step that rewrites the input above it.
         - {id: guard, provider: guard, operation: check, effects: [observe, block], on_error: block}

@@ -19,7 +19,7 @@ export const DEFAULT_IDLE_MS = 10 * 60_000;
 /** The running daemon of this place, at least as new as this code. An `on_demand` one is started or replaced as needed. */
 export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs: number }): Promise<DaemonClient> {
   preparePlace(place);
-  for (const giveUpAt = Date.now() + START_MS; Date.now() < giveUpAt; ) {
+  for (const giveUpAt = Date.now() + START_MS; ; ) {
     const running = await DaemonClient.find(place.stateDir);
     if (running && running.card.installedAt >= OWN_INSTALL_TIME) {
       if (!place.endpointIsExplicit || running.card.endpoint === place.endpoint) return running;
@@ -32,6 +32,8 @@ export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs
     if (running && (running.card.startup === 'external' || place.startup === 'external') && !start) {
       throw refusal('daemon_outdated', 'The external daemon is from an earlier installation of Reins.', 'Restart it.');
     }
+    // Only after a look, since on a busy machine a start that succeeds can itself take this long.
+    if (Date.now() > giveUpAt) throw didNotStart(place);
     if (running) await stopDaemon(place.stateDir);
     else if (place.startup === 'on_demand' || start) await spawnDaemon(place, start?.idleMs ?? DEFAULT_IDLE_MS);
     else
@@ -41,7 +43,6 @@ export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs
         'Run `reins daemon start`.',
       );
   }
-  throw didNotStart(place);
 }
 
 const refusal = (code: string, message: string, remedy: string) => new Refusal(error(code, message, { remedy }));

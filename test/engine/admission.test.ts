@@ -146,6 +146,14 @@ describe('the default policy', () => {
     Object.entries(host.routes).map(([route, capabilities]) => ({ ...host, route, capabilities })),
   );
 
+  test.each(routes)('as init writes it for $adapter is admitted on its $route route too', async (agent) => {
+    const { found } = await admitText(
+      defaultPolicy([{ ...agent, capabilities: agent.routes.launched }]),
+      agent.capabilities,
+    );
+    expect(found.filter((each) => each.startsWith('error'))).toEqual([]);
+  });
+
   test.each(routes)('is admitted on $adapter, $route', async (agent) => {
     const { found, events } = await admitText(defaultPolicy([agent]), agent.capabilities);
     expect(found.filter((each) => each.startsWith('error'))).toEqual([]);
@@ -171,6 +179,5 @@ describe('the default policy', () => {
     ]);
     expect(text).toContain('# Redaction is left out: claude');
     expect(text).toContain('# Not covered on claude: some hole.');
-    expect(planOf({ text }).plan.events.get('tool.before')?.required).toBe(false);
   });
 });

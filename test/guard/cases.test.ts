@@ -21,6 +21,7 @@ test.each([
   'forms.txt',
   'tools.txt',
   'spellings.txt',
+  'everyday.txt',
 ])('each case in %s is allowed, or blocked by its rule', (name) => {
   const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));
   expect(cases.length).toBeGreaterThan(200);

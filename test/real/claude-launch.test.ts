@@ -268,6 +268,14 @@ describe('the holes of settings hooks', () => {
   });
 });
 
+test('the hole of standing hooks: nothing pins them on', async () => {
+  const space = busyWorkspace();
+  await space.reins(['install', 'claude']);
+  await space.reins(['install', 'claude', '--project']);
+  await takeTurn(agent, space, [shell('git reset --hard')], { direct: true, args: (usual) => ['--bare', ...usual] });
+  expect(space.read('notes.txt')).toBe('committed\n');
+});
+
 test('doctor fails an agent that runs a denied call', async () => {
   const space = new Workspace();
   writeFiles(space.root, { unhooked: `#!/bin/sh\nexec ${claudeProgram()} --bare "$@"\n` });

@@ -88,7 +88,7 @@ async function checkInstalled(host: Host): Promise<Finding[]> {
       ? [ok('project', `Hooks are in ${teamEdits.map(({ file }) => file).join(', ')}.`)]
       : [];
   if (state === 'absent') {
-    const message = `No. Started by its own name or from an editor, ${host.title} is covered only in projects that commit hooks.`;
+    const message = `No. Started by its own name or from an editor, ${host.title} is ${team.length > 0 ? 'covered only in this project' : 'not covered'}.`;
     return [note('installed', message, `${install} if you start it that way.`), ...team];
   }
   return state === 'installed' && existsSync(join(doorFolder(door), 'recover'))

@@ -18,11 +18,17 @@ const inProcess: Capabilities = {
   maxBudgetMs: MAX_BUDGET_MS,
 };
 
+const SWITCHED_OFF = 'tools run without any hooks under --bare, --safe-mode or disableAllHooks';
 const FAILED_CALLS = "a failed call's output cannot be changed, and stays in the conversation";
 
 const settingsHooks: Capabilities = {
   ...inProcess,
-  events: { ...hookEvents, 'security.violation': partial(OTHER_HOOKS_REWRITE), 'coverage.changed': FULL },
+  events: {
+    ...hookEvents,
+    'tool.before': partial(SWITCHED_OFF),
+    'security.violation': partial(OTHER_HOOKS_REWRITE),
+    'coverage.changed': FULL,
+  },
   controls: {
     block: FULL,
     replace_input: FULL,
@@ -39,7 +45,7 @@ export const claude: Host = {
   tools,
   routes: {
     launched: { ...inProcess, events: { ...inProcess.events, ...LAUNCHER_EVENTS } },
-    installed: inProcess,
+    installed: { ...inProcess, events: { ...inProcess.events, 'tool.before': partial(SWITCHED_OFF) } },
     printed: settingsHooks,
   },
   decode(payload, directory, route) {

@@ -8,7 +8,7 @@ import type { Layout } from './layout.ts';
 import { eachCommand, eachFile, once, type Rule, skipsHidden } from './rule.ts';
 
 const CHANGES = names('write edit append delete move');
-const LOOSENING_VERBS = names('trust allow pause uninstall');
+const LOOSENING_VERBS = names('trust lock allow pause uninstall');
 const SHOWS_NAMES_ONLY = names('ls stat test [ du find echo printf reins cd realpath dirname basename');
 const reinsOptions = options('--config');
 
@@ -125,7 +125,7 @@ export const SELF_RULES = {
   },
   'self.command': {
     blocks:
-      '`reins trust`, `allow`, `pause`, `uninstall`, `init --force`, `daemon stop` and `daemon reload`, and killing the daemon by name.',
+      '`reins trust`, `lock`, `allow`, `pause`, `uninstall`, `init --force`, `daemon stop` and `daemon reload`, and killing the daemon by name.',
     why: 'Only a person may loosen or stop the policy.',
     instead: 'Tell the user what you need, and let them run this in their own terminal.',
     example: { block: 'npx reins pause 1h', allow: 'npx reins daemon status' },
