@@ -1,5 +1,5 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import type { JsonObject } from '../../src/engine/json.ts';
 import { openBuiltin } from '../../src/kernel/builtins/index.ts';
 import type { KernelServices } from '../../src/kernel/protocol.ts';
@@ -13,6 +13,7 @@ async function toolsOf(name: string, files: Record<string, string> = {}) {
   const config = { roots: [], max_timeout_ms: 20_000 };
   const place = { directory: space.project, project_root: space.project, env: space.env };
   const running = await configure({ ...place, config, kernel: {} as KernelServices });
+  onTestFinished(() => running.close?.());
   const context = { signal: new AbortController().signal, progress() {} };
   const by = (method: 'invoke' | 'preview') => async (tool: string, input: JsonObject) =>
     (await running[method]?.({ call_id: 'a', tool, input, default_timeout_ms: 20_000 }, context))?.text ?? '';
@@ -29,6 +30,19 @@ test('bash gives both streams and the status, keeps to its time, and leaves noth
   const flood = await sh('seq 1000000');
   expect(flood.length).toBeLessThan(1 << 20);
   expect(flood).toMatch(/^1\n2\n.*left out.*\n1000000\n$/s);
+});
+
+test('each command has a bash of its own, whatever the one before did to its own', async () => {
+  const { space, run } = await toolsOf('shell');
+  const sh = (command: string) => run('bash', { command });
+  for (const command of ['cd /; export A=1; set -e; exec 1>&-', 'kill $$', 'kill -9 $PPID', 'kill 0', 'if', '']) {
+    await sh(command);
+    expect(await sh('echo "$PWD" "$A" $#\ncat <<E\ntwo\nE'), command).toBe(`${space.project}  0\ntwo\n`);
+  }
+  expect(await sh("printf 'a\\0b\\0'")).toBe('a\0b\0');
+  expect(await sh(`wc -c <<E\n${'x'.repeat(199_999)}\nE`)).toMatch(/^ *200000\n$/);
+  expect(await sh('kill -STOP $$')).toContain('Exit status');
+  expect(await sh('echo still')).toBe('still\n');
 });
 
 test('an edit keeps a BOM and CRLF, takes its text literally, and is the diff that was shown', async () => {
