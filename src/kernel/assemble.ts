@@ -22,7 +22,7 @@ export async function assemble(request: StartRequest, services: Services): Promi
   const providers = await Providers.start(request, services);
   try {
     const { loaded } = providers;
-    const faults = [...hookFaults(agent.hooks, loaded)];
+    const faults = [...hookFaults(agent.hooks, loaded), ...spawnFaults(agent, loaded)];
     const personas = new Map<string, Persona>();
     for (const profile of agent.profiles.values())
       personas.set(profile.name, await readPersona(profile, loaded, faults));
@@ -36,6 +36,14 @@ export async function assemble(request: StartRequest, services: Services): Promi
   } catch (failure) {
     await providers.close();
     throw failure;
+  }
+}
+
+function* spawnFaults({ profiles, providers }: AgentFile, loaded: ReadonlyMap<string, LoadedProvider>) {
+  for (const { name, offer } of loaded.values()) {
+    if (offer.profiles.every((profile) => profiles.has(profile))) continue;
+    const message = `It names a profile that is not declared. There are: ${[...profiles.keys()].join(', ')}.`;
+    yield error('unknown_profile', message, { path: ['provider', name], range: providers.get(name)?.blockRange });
   }
 }
 

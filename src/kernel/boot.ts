@@ -1,12 +1,11 @@
 // From a trusted agent.hcl to a conversation that is ready to run.
 import type { AgentFile, TrustedAgentFile } from '../config/agent/model.ts';
 import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
-import { createAsk } from '../hosts/plugin-client.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
 import { type Assembled, assemble } from './assemble.ts';
 import { openBuiltin } from './builtins/index.ts';
 import { Conversation, rootPersona } from './conversation.ts';
-import { governedBy } from './governor.ts';
+import { governedAt } from './governor.ts';
 import type { Assembly } from './kernel.ts';
 import { LoadedProvider } from './providers/loaded.ts';
 import { Services } from './providers/services.ts';
@@ -43,10 +42,10 @@ export async function boot({ agent, distribution }: TrustedAgentFile, request: B
   let transcript: Transcript | undefined;
   let terminal: LoadedProvider | undefined;
   async function close(): Promise<void> {
-    transcript?.close();
     await terminal?.close();
     await assembled?.close();
     if (!(await services.telemetry.close())) services.log('warn', 'The collector did not take all the telemetry.');
+    transcript?.close();
   }
 
   try {
@@ -67,7 +66,7 @@ export async function boot({ agent, distribution }: TrustedAgentFile, request: B
     if (prompt === undefined && !assembly.frontendProvider) terminal = await undeclaredTerminal(assembly);
     const conversation = new Conversation(
       { ...assembly, frontendProvider: assembly.frontendProvider ?? terminal },
-      { persona, transcript, prompt, govern: governedBy(createAsk(request.door)) },
+      { persona, transcript, prompt, govern: governedAt(request.door) },
     );
     return { conversation, headless: prompt !== undefined, warnings, close };
   } catch (failure) {

@@ -75,8 +75,8 @@ export class Conversation {
       ending = frontend ? await this.#converse(session, frontend) : await this.#take(session, prompt ?? '');
       return { ...ending, session: session.id, used: session.used };
     } finally {
-      await session.close(ending.status);
-      await govern('session.end', session.id, { status: ending.status });
+      const { status } = ending;
+      await session.close(status).finally(() => govern('session.end', session.id, { status }));
       await services.bus.drained(undefined, AbortSignal.timeout(LAST_EVENTS_MS));
     }
   }

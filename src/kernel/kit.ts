@@ -57,14 +57,14 @@ export async function serve<Values = Config>(definition: ProviderDefinition<Valu
   handle('configure', async (params) => {
     const setup = { ...params, env: process.env, kernel: kernelBehind(server) } as Setup<Values>;
     running = await definition.configure(setup);
-    const { tools, commands, topics, default_model } = running;
+    const { tools, commands, topics, profiles, default_model } = running;
     const needed: Method[] = [...NEEDED[category]];
     if (tools?.length) needed.push('invoke');
     if (commands?.length) needed.push('expand');
     if (hook_points?.length) needed.push('hook');
     const missing = needed.filter((method) => !running[method]);
     if (missing.length > 0) throw new Error(`It lacks these methods: ${missing.join(', ')}.`);
-    return { commands, topics, default_model };
+    return { commands, topics, profiles, default_model };
   });
   for (const method of Object.keys(RESULTS) as Method[]) {
     handle(method, async (params, context) => {

@@ -43,6 +43,8 @@ export interface Offer {
   readonly commands?: readonly { readonly name: string; readonly description?: string }[];
   /** For `events`: exact topics, or ones that end in `.*`. A frontend or a widget gets all by default. */
   readonly topics?: readonly string[];
+  /** The profiles that it will spawn, which the kernel checks at the start. */
+  readonly profiles?: readonly string[];
   /** For a profile with no `model` block. */
   readonly default_model?: string;
 }

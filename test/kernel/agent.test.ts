@@ -105,6 +105,7 @@ test.each([
   ['wrong_category', { rest: block('settings', { default_frontend: 'shell' }) }],
   ['frontend_ambiguous', { providers: { one: 'terminal', other: 'terminal' } }],
   ['no_capable_model', { llm: 'supports_tools = false' }],
+  ['unknown_profile', { providers: { agents: 'subagents' }, rest: block('provider "agents"', { profiles: ['x'] }) }],
   ['unknown_command', { profile: 'slash_commands = ["nothing"]' }],
   ['hook_unsupported', { rest: block('hook "pre-tool-call"', { provider: 'shell', mode: 'veto' }) }],
   ['provider_failed', { llm: 'input_price = 3' }],

@@ -100,6 +100,13 @@ test.each(['SIGINT', 'SIGTERM', 'SIGKILL'] as const)(
   },
 );
 
+test('an agent that cannot write its transcript says so, and calls no model', async () => {
+  const { space, ask, requests } = await agentWith([]);
+  writeFileSync(`${space.stateDir}/transcripts`, '');
+  expect(await ask()).toMatchObject({ status: 1, stderr: expect.stringContaining('The system refused') });
+  expect(requests).toEqual([]);
+});
+
 test('a transcript is private and versioned, and survives a torn last line', async () => {
   const { space, ask, requests } = await agentWith(({ users }) => (users.at(-1) === 'Stall.' ? never() : 'Yes.'));
   expect((await ask('One.', '--resume')).stderr).toContain('None has started here');

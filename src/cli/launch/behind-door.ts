@@ -41,8 +41,7 @@ export function launchDoor(agent: string, { adapter }: Host, { plan, place, poli
       agent,
       directory: process.cwd(),
       launcherPid: process.pid,
-      // The kernel reports every event, whatever the policy enables now.
-      observesModel: adapter === 'reins' || plan.events.has('model.before_request'),
+      observesModel: plan.events.has('model.before_request'),
     },
   };
 }
@@ -88,7 +87,10 @@ async function supervise(door: Door, { host, context, proofWithinMs, start }: La
     if (reason) agent.end();
   });
   const startedAt = Date.now();
-  const exit = await agent.exited;
+  const exit = await agent.exited.catch((failure) => {
+    finished.abort();
+    throw failure;
+  });
   await observed;
   if (!stoppedFor && Date.now() - startedAt > BRIEF_RUN_MS && !existsSync(proofFile(door))) {
     console.error(

@@ -9,7 +9,7 @@ interface Input {
 export const configure: Configure<{ profiles: readonly string[] }> = ({ config: { profiles }, kernel }) => {
   const [usual] = profiles;
   const profile = { ...text(`By default ${usual ?? 'your own'}.`), ...(usual && { enum: profiles }) };
-  return toolset({
+  const tools = toolset({
     name: 'spawn_subagent',
     description:
       'Gives a task to a new agent, which sees only the prompt and gives back only its last message. ' +
@@ -24,4 +24,5 @@ export const configure: Configure<{ profiles: readonly string[] }> = ({ config: 
     run: (input: Input, { call_id }) =>
       kernel.spawn({ call_id, prompt: input.prompt, profile: input.profile ?? usual }),
   });
+  return { ...tools, profiles };
 };

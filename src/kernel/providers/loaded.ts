@@ -33,8 +33,8 @@ export class LoadedProvider {
   }
 
   get offer() {
-    const { tools = [], commands = [], topics, default_model } = this.#running;
-    return this.#secrets.hide({ tools, commands, topics, default_model });
+    const { tools = [], commands = [], topics, profiles = [], default_model } = this.#running;
+    return this.#secrets.hide({ tools, commands, topics, profiles, default_model });
   }
 
   attach(running: Running): void {

@@ -48,6 +48,7 @@ export const DESCRIPTION = z.object({
 export const OFFER: z.ZodType<Omit<Offer, 'tools'>> = z.object({
   commands: z.array(z.object({ name: text, description: text.optional() })).optional(),
   topics: topics.optional(),
+  profiles: z.array(text).optional(),
   default_model: text.optional(),
 });
 

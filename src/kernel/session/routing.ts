@@ -64,8 +64,7 @@ async function withRetries(work: Work, model: Model, request: Request, streams: 
     const waitMs = Math.round(asked === undefined ? backoff : asked * 1000);
     const givesUp = retries >= maxRetries || waitMs > LONGEST_WAIT_MS;
     const next = givesUp ? 'Giving up on it.' : `Trying again in ${waitMs} ms.`;
-    services.log('warn', `${model.provider.name}, ${model.id}: ${kind}. ${next}`);
-    services.log('debug', message);
+    services.log('warn', `${model.provider.name}, ${model.id}: ${kind} (${message}). ${next}`);
     if (givesUp) return reply;
     await sleep(waitMs, undefined, { signal: work.signal });
   }

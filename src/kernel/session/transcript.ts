@@ -100,7 +100,7 @@ export class Transcript {
   }
 
   close(): void {
-    rmSync(join(this.#folder, `${this.id}.pid`), { force: true });
+    if (this.#begun) rmSync(join(this.#folder, `${this.id}.pid`), { force: true });
   }
 
   #hold(): void {

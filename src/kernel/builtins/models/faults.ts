@@ -9,7 +9,7 @@ export function faultOf(failure: unknown): ModelFault {
   if (/^AI_(?:TypeValidation|JSONParse)Error$/.test(given.name)) {
     return { kind: 'unknown', message: "The reply is not in the form of this provider's API. Check base_url." };
   }
-  const message = String(given.message ?? (typeof failure === 'string' ? failure : 'It gave no reason.'));
+  const message = String(given.message || given.code || (typeof failure === 'string' ? failure : 'It gave no reason.'));
   const status: number | undefined = given.statusCode;
   const seconds = Number(given.responseHeaders?.['retry-after'] ?? Number.NaN);
   return {

@@ -6,6 +6,8 @@ const SILENCE_MS = 10 * 60_000;
 
 /** How a model provider reaches its API. No redirect is followed, since the key would go with it. */
 export async function fetchFor(env: Environment): Promise<typeof fetch> {
+  // Node loads this class on first use, and now the kernel is waiting for the daemon anyway.
+  void new Response();
   const variable = (name: string) => env[name.toLowerCase()] ?? env[name] ?? '';
   const proxies = { httpProxy: variable('HTTP_PROXY'), httpsProxy: variable('HTTPS_PROXY') };
   if (!proxies.httpProxy && !proxies.httpsProxy) return directFetch;
@@ -18,8 +20,10 @@ export async function fetchFor(env: Environment): Promise<typeof fetch> {
 }
 
 /** Node's own `fetch` first compiles an HTTP parser, which costs more than all the rest of a short task's requests. */
-const directFetch: typeof fetch = async (url, init = {}) => {
-  const { request } = await (String(url).startsWith('https:') ? import('node:https') : import('node:http'));
+const directFetch: typeof fetch = (url, init = {}) => {
+  const { request } = String(url).startsWith('https:')
+    ? process.getBuiltinModule('node:https')
+    : process.getBuiltinModule('node:http');
   const options = {
     method: init.method,
     headers: init.headers as Record<string, string>,

@@ -13,16 +13,17 @@ interface Input {
   readonly timeout_ms?: number;
 }
 
-export const configure: Configure<{ max_timeout_ms: number }> = ({ config, directory, env }) => {
+export const configure: Configure<{ max_timeout_ms: number }> = async ({ config, directory, env }) => {
   const bash = findProgram('bash', env, directory);
   if (!bash) throw new Error('There is no bash on PATH.');
   if (config.max_timeout_ms < 1) throw new Error('max_timeout_ms must be at least 1.');
   const turns = new Queues();
-  let starter: Starter | undefined;
-  async function ready(program: string): Promise<Starter> {
-    if (starter?.usable) return starter;
-    starter?.close();
-    starter = await Starter.start(program, directory, env);
+  const start = () => Starter.start(bash, directory, env);
+  let starter = await start();
+  async function ready(): Promise<Starter> {
+    if (starter.usable) return starter;
+    starter.close();
+    starter = await start();
     return starter;
   }
 
@@ -41,10 +42,10 @@ export const configure: Configure<{ max_timeout_ms: number }> = ({ config, direc
       const limitMs = Math.min(timeout_ms ?? default_timeout_ms, config.max_timeout_ms);
       if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
       // A cancelled call is given up at once, and its command may take a moment to end.
-      return turns.run('', async () => runCommand(await ready(bash), command, limitMs, signal));
+      return turns.run('', async () => runCommand(await ready(), command, limitMs, signal));
     },
   });
-  return { ...tools, close: () => starter?.close() };
+  return { ...tools, close: () => starter.close() };
 };
 
 async function runCommand(
