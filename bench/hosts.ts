@@ -15,6 +15,7 @@ import { claudeAgent } from '../test/real/support/claude.ts';
 import { codexAgent } from '../test/real/support/codex.ts';
 import { geminiAgent } from '../test/real/support/gemini.ts';
 import { local as openclawAgent } from '../test/real/support/openclaw.ts';
+import { opencodeAgent } from '../test/real/support/opencode.ts';
 import { qwenAgent } from '../test/real/support/qwen.ts';
 import { type Agent, PROMPT } from '../test/support/agent.ts';
 import { REINS, run } from '../test/support/command.ts';
@@ -92,7 +93,7 @@ export function claude(): Promise<Figure[]> {
 export function hosts(): Promise<Figure[]> {
   return atSite(async (site) => {
     const figures: Figure[] = [];
-    for (const agent of [codexAgent, geminiAgent, qwenAgent, openclawAgent]) {
+    for (const agent of [codexAgent, geminiAgent, qwenAgent, opencodeAgent, openclawAgent]) {
       const { program, title } = agent.host;
       const contenders = {
         bare: () => gapIn(agent, site, [program]),

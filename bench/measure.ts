@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { printTable } from '../src/cli/table.ts';
 
 /** Does one timed thing, or gives its own time in milliseconds. `round` lets it vary its input. */
@@ -19,9 +20,11 @@ export async function race<Name extends string>(
     times: [] as number[],
   }));
   for (let round = 0; round < warmUp + rounds; round++) {
-    // Rotated, so that none always follows the same neighbour.
-    const first = round % entries.length;
-    for (const { contender, times } of [...entries.slice(first), ...entries.slice(0, first)]) {
+    // In a new order each round, so that none always follows the same neighbour.
+    const place = (name: string) => hash('sha256', `${round} ${name}`);
+    for (const { contender, times } of entries.toSorted((one, other) =>
+      place(one.name).localeCompare(place(other.name)),
+    )) {
       const startedAt = performance.now();
       const own = await contender(round);
       if (round >= warmUp) times.push(typeof own === 'number' ? own : performance.now() - startedAt);

@@ -8,16 +8,8 @@ import { PROMPT, takeTurn } from '../support/agent.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
 import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../support/policy.ts';
 import { jsonLines, type Workspace } from '../support/workspace.ts';
+import { opencodeAgent as agent } from './support/opencode.ts';
 import { freePort } from './support/port.ts';
-import { pinned } from './support/programs.ts';
-
-const agent: Contract = {
-  host: opencode,
-  argv: () => [pinned(`node_modules/opencode-linux-${process.arch}/bin/opencode`)],
-  read: (filePath) => ({ name: 'read', input: { filePath } }),
-  write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
-  eventsOfATurn: ['session.start', 'input.submit', 'model.before_request', 'turn.stop'],
-};
 
 const { shell } = rehearsal;
 const agents = { opencode: { adapter: 'opencode', argv: ['opencode'] } };
