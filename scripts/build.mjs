@@ -39,6 +39,9 @@ const APART = [
   'src/cli/verbs/agent.ts',
   'src/cli/verbs/recover.ts',
   'src/cli/verbs/serve.ts',
+  // These two use all of zod, which would swell a chunk that every verb shares.
+  'src/kernel/boot.ts',
+  'src/kernel/kit.ts',
 ];
 const keepApart = {
   name: 'keep-apart',
@@ -49,11 +52,19 @@ const keepApart = {
       return isApart ? { path: `./${basename(file, '.ts')}.js`, external: true } : undefined;
     }),
 };
+// Libraries import zod as one namespace, which brings its messages in dozens of languages that nothing selects.
+const englishOnly = {
+  name: 'english-only',
+  setup: (plugin) =>
+    plugin.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
 const apart = await Promise.all(
   APART.map((entry) =>
     build({
       ...library,
-      plugins: [keepApart],
+      plugins: [keepApart, englishOnly],
       entryPoints: [entry],
       chunkNames: `${basename(entry, '.ts')}-[name]-[hash]`,
     }),
@@ -67,7 +78,6 @@ const { metafile } = await build({
     reins: 'src/cli/main.ts',
     index: 'src/index.ts',
     provider: 'src/providers/kit.ts',
-    kernel: 'src/kernel/kit.ts',
     worker: 'src/providers/inprocess/worker.ts',
   },
 });

@@ -2,11 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { readDistribution } from '../config/agent/distribution.ts';
 import { loadAgentFile } from '../config/agent/load.ts';
 import { readSource } from '../config/source.ts';
-import { Refusal } from '../diagnostics/diagnostic.ts';
-import { assemble } from '../kernel/assemble.ts';
 import { BUILTIN_SCHEMAS } from '../kernel/builtins/schemas.ts';
-import { Services } from '../kernel/providers/services.ts';
-import { NO_TELEMETRY } from '../telemetry/telemetry.ts';
 import type { JsonOption } from './context.ts';
 import { report } from './report.ts';
 
@@ -22,11 +18,8 @@ export async function admitAgent(file: string, options: JsonOption): Promise<num
   if (!agent) return report(diagnostics, options);
 
   const distribution = readDistribution(resolve(file), { env, unset: 'warning' });
-  const request = { agent, distribution, directory: dirname(resolve(file)), checkOnly: true };
-  const found = await assemble(request, new Services(agent.settings, NO_TELEMETRY)).then(
-    ({ warnings, close }) => close().then(() => warnings),
-    (failure) => (failure instanceof Refusal ? failure.diagnostics : Promise.reject(failure)),
-  );
+  const { checkProviders } = await import('../kernel/boot.ts');
+  const found = await checkProviders(agent, distribution, dirname(resolve(file)));
   // What the loader could only warn of is now an error.
   const fresh = diagnostics.filter(
     ({ code, range }) => !found.some((each) => each.code === code && each.range?.start.line === range?.start.line),

@@ -1,7 +1,7 @@
 // From a trusted agent.hcl to a conversation that is ready to run.
-import type { AgentFile, TrustedAgentFile } from '../config/agent/model.ts';
+import type { AgentFile, Distribution, TrustedAgentFile } from '../config/agent/model.ts';
 import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
-import { openTelemetry } from '../telemetry/telemetry.ts';
+import { NO_TELEMETRY, openTelemetry } from '../telemetry/telemetry.ts';
 import { type Assembled, assemble } from './assemble.ts';
 import { openBuiltin } from './builtins/index.ts';
 import { Conversation, rootPersona } from './conversation.ts';
@@ -71,6 +71,23 @@ export async function boot({ agent, distribution }: TrustedAgentFile, request: B
     return { conversation, headless: prompt !== undefined, warnings, close };
   } catch (failure) {
     await close();
+    throw failure;
+  }
+}
+
+/** What `boot` would find, as far as that can be known with no key and with no program given its config. */
+export async function checkProviders(
+  agent: AgentFile,
+  distribution: Distribution,
+  directory: string,
+): Promise<readonly Diagnostic[]> {
+  try {
+    const request = { agent, distribution, directory, checkOnly: true };
+    const { warnings, close } = await assemble(request, new Services(agent.settings, NO_TELEMETRY));
+    await close();
+    return warnings;
+  } catch (failure) {
+    if (failure instanceof Refusal) return failure.diagnostics;
     throw failure;
   }
 }
