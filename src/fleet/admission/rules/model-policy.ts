@@ -30,7 +30,7 @@ export function providerOf(model: Setting): string | undefined {
   return providerWaits(model) ? undefined : provider;
 }
 
-export const providerWaits = (model: Setting) => model.isWaiting(model.text?.split('/', 1)[0] ?? '');
+export const providerWaits = (model: Setting) => model.waits && model.isWaiting(model.text?.split('/', 1)[0] ?? '');
 
 /** A catalog row's `provider/model`. Its `id` may leave the provider out. */
 export function rowModel(provider: Setting, row: Setting): string {
@@ -89,6 +89,7 @@ function runtimesIn(root: Setting): Runtimes {
     for (const row of provider.select('models.[]')) note(rowModel(provider, row), row);
     note(`${provider.key}/`, provider);
   }
+  if (index.size === 0) return () => [];
   return ({ text = '' }) =>
     [text, `${text.split('/', 1)[0]}/`].flatMap((name) => [...(index.get(name)?.values() ?? [])]);
 }
