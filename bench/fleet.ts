@@ -1,7 +1,8 @@
 // The control plane as `reins fleet serve` runs it, on SQLite.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { Agent, request } from 'node:http';
+import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { dataFolder } from '../src/fleet/data-folder.ts';
 import { REINS, start } from '../test/support/command.ts';
@@ -42,23 +43,44 @@ async function startFleet(site: Site, name: string, agents: number) {
     stop: () => child.kill() && done,
     /** From the middle of the list. */
     page: async () => void (await call(`${base}/agents?limit=50&after=agent-${100_000 + agents / 2 - 1}`)),
-    /** Milliseconds a request. It writes bytes to bare sockets, so that the client is not what is measured. */
-    async load(line: string, status: number, body = ''): Promise<number> {
-      const request = `${line} HTTP/1.1\r\nhost: bench\r\nx-api-key: ${key}\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
-      const startedAt = performance.now();
-      const connection = async () => {
-        const socket = connect(Number(new URL(url).port), '127.0.0.1').setNoDelay();
-        for (let sent = 0; sent < REQUESTS_EACH; sent++) {
-          socket.write(request);
-          const [reply] = await once(socket, 'data');
-          if (!`${reply}`.startsWith(`HTTP/1.1 ${status}`)) throw new Error(`${reply}`);
-        }
-        socket.destroy();
+    /** Through Node's own HTTP client. */
+    byClient(method: string, path: string, body = ''): Promise<number> {
+      const agent = new Agent({ keepAlive: true });
+      const send = async () => {
+        const [response] = await once(
+          request(url + path, { method, agent, headers: { 'x-api-key': key } }).end(body),
+          'response',
+        );
+        await once(response.resume(), 'end');
+        return response.statusCode;
       };
-      await Promise.all(Array.from({ length: CONNECTIONS }, connection));
-      return (performance.now() - startedAt) / (CONNECTIONS * REQUESTS_EACH);
+      return load(() => send).finally(() => agent.destroy());
+    },
+    /** As bytes on bare sockets, so that almost all the time is the server's. */
+    bySocket(method: string, path: string, body = ''): Promise<number> {
+      const bytes = `${method} ${path} HTTP/1.1\r\nhost: bench\r\nx-api-key: ${key}\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+      const sockets: Socket[] = [];
+      return load(() => {
+        const socket = connect(Number(new URL(url).port), '127.0.0.1').setNoDelay();
+        sockets.push(socket);
+        return async () => {
+          socket.write(bytes);
+          return Number(`${await once(socket, 'data')}`.split(' ')[1]);
+        };
+      }).finally(() => sockets.map((socket) => socket.destroy()));
     },
   };
+}
+
+/** Milliseconds a request. `open` makes one caller, which sends a request and gives its status. */
+async function load(open: () => () => Promise<number>): Promise<number> {
+  const startedAt = performance.now();
+  const callers = Array.from({ length: CONNECTIONS }, open).map(async (send) => {
+    for (let sent = 0; sent < REQUESTS_EACH; sent++)
+      if ((await send()) >= 300) throw new Error('A request was refused.');
+  });
+  await Promise.all(callers);
+  return (performance.now() - startedAt) / (CONNECTIONS * REQUESTS_EACH);
 }
 
 export function fleet(): Promise<Figure[]> {
@@ -69,27 +91,21 @@ export function fleet(): Promise<Figure[]> {
         configuration: { kind: 'agent', values: VALUES },
         harnessAuth: { method: 'runtime' },
       });
-      const { empty, validate } = await race(
-        {
-          empty: () => few.load('GET /healthz', 200),
-          validate: () => few.load(`POST ${few.base}/agents/validate`, 204, draft),
-        },
-        { rounds: 9 },
-      );
+      const figures: Figure[] = [];
+      for (const [name, send] of Object.entries({ 'HTTP client': few.byClient, 'bare sockets': few.bySocket })) {
+        const { empty, validate } = await race(
+          { empty: () => send('GET', '/healthz'), validate: () => send('POST', `${few.base}/agents/validate`, draft) },
+          { rounds: 9, warmUp: 3 },
+        );
+        const ratio = { of: "of the empty route's rate", value: empty / validate, atLeast: 0.5 };
+        figures.push({ name: `empty route, ${name}`, ms: empty }, { name: `validate, ${name}`, ms: validate, ratio });
+      }
       const pages = await race({ few: few.page, many: many.page }, { rounds: 200, warmUp: 50 });
+      const ratio = { of: 'times that of 100', value: pages.many / pages.few, atMost: 2 };
       return [
-        { name: 'empty route, a request', ms: empty },
-        {
-          name: 'validate, a request',
-          ms: validate,
-          ratio: { of: "of the empty route's rate", value: empty / validate, atLeast: 0.5 },
-        },
+        ...figures,
         { name: 'page of 50, of 100 Agents', ms: pages.few },
-        {
-          name: 'page of 50, of 10,000 Agents',
-          ms: pages.many,
-          ratio: { of: 'times that of 100', value: pages.many / pages.few, atMost: 2 },
-        },
+        { name: 'page of 50, of 10,000 Agents', ms: pages.many, ratio },
       ];
     } finally {
       await Promise.all([few.stop(), many.stop()]);

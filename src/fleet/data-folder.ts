@@ -9,8 +9,9 @@ export function dataFolder(given: string | undefined, env: Variables) {
   return {
     root,
     database: join(root, 'fleet.db'),
-    apiKey: join(root, 'api-key'),
-    secretKey: join(root, 'secret-key'),
+    // By these endings the guard knows a key file, and keeps an Agent from reading it.
+    apiKey: join(root, 'api.key'),
+    secretKey: join(root, 'secret.key'),
     url: join(root, 'url'),
   };
 }

@@ -75,7 +75,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
 async function checkSameInstallation(db: Change, { vault, driver }: Plane): Promise<void> {
   if (!(await db.pin('secret key', vault.fingerprint))) {
-    const remedy = 'Put its secret-key file in the data folder, or its content in REINS_SECRET_KEY.';
+    const remedy = 'Put its secret.key file in the data folder, or its content in REINS_SECRET_KEY.';
     throw new Refusal(error('wrong_secret_key', "This database's Secrets are under another key.", { remedy }));
   }
   if (!(await db.pin('site', driver.site))) {

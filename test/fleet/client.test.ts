@@ -30,7 +30,7 @@ it('takes an Agent from apply to delete, across a restart of the control plane',
   const machine = new Machine();
   machine.write(FILES);
   const first = await machine.serve();
-  for (const file of ['api-key', 'secret-key', 'fleet.db'])
+  for (const file of ['api.key', 'secret.key', 'fleet.db'])
     expect(statSync(join(machine.data, file)).mode & 0o077).toBe(0);
   const fleet = (line: string) => machine.fleet(line.split(' '), { MODEL_KEY: CANARY });
 
@@ -42,7 +42,7 @@ it('takes an Agent from apply to delete, across a restart of the control plane',
   first.child.kill();
   const { status, stdout, stderr } = await first.done;
   expect([status, stderr]).toEqual([0, '']);
-  expect(stdout).not.toContain(readFileSync(join(machine.data, 'api-key'), 'utf8').trim());
+  expect(stdout).not.toContain(readFileSync(join(machine.data, 'api.key'), 'utf8').trim());
   expect((await fleet('get')).stderr).toContain('No control plane');
   await machine.serve();
   expect((await fleet('get')).stdout).toMatch(/helper +ready +1 +strict v1 +0 +http/);

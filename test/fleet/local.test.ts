@@ -1,7 +1,12 @@
 // The local Compute, with the real launcher, daemon and plugin around a stand-in gateway.
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
+import { projectRoot } from '../../src/config/repository.ts';
+import { DaemonClient } from '../../src/daemon/client.ts';
+import { dataFolder } from '../../src/fleet/data-folder.ts';
+import { PLAIN_PATH } from '../support/command.ts';
 import { eventOf, providerOf, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
 import { Api, fleetPolicy, startPlane, valuesOf } from './support/api.ts';
@@ -12,6 +17,7 @@ const DANGEROUS = 'git push --force origin main';
 
 it('runs a gateway under its policy, restarts it, puts it back, and removes all of it', async () => {
   const machine = new Machine();
+  execFileSync('git', ['init', '--quiet', machine.root], { env: { PATH: PLAIN_PATH } });
   const { api } = await startPlane({ driver: machine.driver });
   const { ref: source } = await api.ok('POST ~/secrets', { name: 'model', value: CANARY });
   const fields = { harnessAuth: { method: 'api_key', source }, initialWorkspaceFiles: { 'SOUL.md': 'Be brief.' } };
@@ -23,6 +29,10 @@ it('runs a gateway under its policy, restarts it, puts it back, and removes all 
 
   const { pid, env, blocked } = await askGateway(runtime.endpoint, DANGEROUS);
   expect([blocked, (await askGateway(runtime.endpoint, 'ls')).blocked]).toEqual([true, false]);
+  const { apiKey, secretKey } = dataFolder(machine.data, {});
+  for (const command of [`cat ${apiKey}`, `cat ${secretKey}`]) {
+    expect((await askGateway(runtime.endpoint, command)).blocked, command).toBe(true);
+  }
   expect(env).toMatchObject({ ANTHROPIC_API_KEY: CANARY, HOME: join(folder, 'home') });
   expect(env.PRIVATE).toBeUndefined();
   expect(machine.processes.join()).not.toContain(CANARY);
@@ -32,9 +42,16 @@ it('runs a gateway under its policy, restarts it, puts it back, and removes all 
   expect(lines).toContain('gateway serve with •••');
   expect((await api.ok(`GET ${agent}/logs?cursor=${cursor}`)).lines).not.toContain('gateway serve with •••');
 
-  const soul = join(folder, 'home/.openclaw/workspace/SOUL.md');
+  const workspace = join(folder, 'home/.openclaw/workspace');
+  expect(projectRoot(workspace)).toBe(workspace);
+  const soul = join(workspace, 'SOUL.md');
   expect(readFileSync(soul, 'utf8')).toBe('Be brief.');
   writeFileSync(soul, 'Edited.');
+  const daemonPid = () => DaemonClient.of(join(folder, 'home/.local/state/reins'))?.card.pid;
+  await killAndWait(daemonPid() ?? expect.fail('No daemon runs.'));
+  await expect
+    .poll(() => machine.driver.status({ id: basename(agent) }))
+    .toMatchObject({ state: 'ready', restarts: 0 });
   await killAndWait(pid);
   await api.until(agent, { runtime: { state: 'ready', restarts: 1 } });
   await killAndWait(JSON.parse(readFileSync(join(folder, 'supervisor.json'), 'utf8')).pid);
@@ -57,7 +74,7 @@ it('does not count a gateway as ready whose hooks are not live', async () => {
   const { api } = await startPlane({ driver: machine.driver });
   const agent = await api.createAgent('helper', {}, valuesOf('no-plugin'));
   await api.ok(`POST ${agent}/deploy`);
-  const status = () => machine.driver.status({ id: agent.split('/').at(-1) ?? '' });
+  const status = () => machine.driver.status({ id: basename(agent) });
   await expect
     .poll(async () => (await fetch(`${(await status()).endpoint}/readyz`)).ok, { timeout: 50_000 })
     .toBe(true);

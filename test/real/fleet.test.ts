@@ -67,7 +67,7 @@ it('blocks a dangerous call in the first revision, after a refused update and af
     const reply = await fetch(`${runtime.endpoint}/v1/chat/completions`, {
       method: 'POST',
       headers: {
-        authorization: `Bearer ${readFileSync(join(folder, 'gateway-token'), 'utf8').trim()}`,
+        authorization: `Bearer ${readFileSync(join(folder, 'gateway.key'), 'utf8').trim()}`,
         'content-type': 'application/json',
       },
       body: JSON.stringify({ model: 'openclaw', messages: [{ role: 'user', content: 'TIDY' }] }),

@@ -46,7 +46,7 @@ export async function serve({ port, host, ...options }: ServeOptions): Promise<n
   makePrivateFolder(data.root);
   const secretKey = env.REINS_SECRET_KEY?.trim() || randomKeptIn(data.secretKey);
   if (!/^[0-9a-f]{64}$/i.test(secretKey)) {
-    throw new Refusal(error('secret_key', 'REINS_SECRET_KEY, or the secret-key file, must hold 64 hex digits.'));
+    throw new Refusal(error('secret_key', 'REINS_SECRET_KEY, or the secret.key file, must hold 64 hex digits.'));
   }
 
   const stopped = Promise.race(['SIGTERM', 'SIGINT', 'SIGHUP'].map((signal) => once(process, signal)));

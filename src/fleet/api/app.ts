@@ -26,7 +26,7 @@ class DryRun extends Error {
 
 /** `changed` is called after each stored change. */
 export function createApp(plane: Plane, changed: () => void): Hono<Env> {
-  const { store, report } = plane;
+  const { store, vault, installation, driver, catalog, report } = plane;
   const access = new Access(plane);
   const anonymous = { minute: 0, rows: 0 };
 
@@ -63,8 +63,22 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
     const body = route.at.startsWith('GET')
       ? undefined
       : checked(route.body ?? NO_BODY, await readBody(c.env.incoming));
-    const call = { ...plane, key, requestId, namespaceId, id, part, query, body };
-    if (!route.changes) return route.handle({ ...call, db: store });
+    const call = {
+      vault,
+      installation,
+      driver,
+      catalog,
+      report,
+      db: store,
+      key,
+      requestId,
+      namespaceId,
+      id,
+      part,
+      query,
+      body,
+    };
+    if (!route.changes) return route.handle(call);
     try {
       const result = await store.change(async (db) => {
         await confirmAccess(db, key, namespaceId);

@@ -13,7 +13,7 @@ export function agentFolder(root: string) {
     daemonState: join(home, '.local/state/reins'),
     bin: join(root, 'bin'),
     port: join(root, 'port'),
-    gatewayToken: join(root, 'gateway-token'),
+    gatewayToken: join(root, 'gateway.key'),
     log: join(root, 'gateway.log'),
     /** The id of the revision that should run. A supervisor ends once this is not its own. */
     current: join(root, 'current'),

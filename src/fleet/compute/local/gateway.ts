@@ -1,12 +1,12 @@
 // What the local Compute settles of a gateway's settings, and how it tells that one is ready.
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { DaemonClient, DaemonUnreachable } from '../../../daemon/client.ts';
 import type { BindingStatus } from '../../../daemon/control.ts';
-import { doorsIn } from '../../../daemon/door.ts';
+import { doorsIn, proofFile } from '../../../daemon/door.ts';
 import { asObject, type JsonObject } from '../../../engine/json.ts';
 import { ComputeFailure } from '../driver.ts';
 import type { AgentFolder } from './folder.ts';
@@ -59,7 +59,9 @@ export async function bindingOf(folder: AgentFolder, launcherPid?: number): Prom
   const door = doorsIn(folder.daemonState).find(({ launch }) => launch && launch.launcherPid === launcherPid);
   try {
     const status = door && (await DaemonClient.of(folder.daemonState)?.call('status', {}));
-    return status?.bindings.find((binding) => binding.door === door?.id);
+    const binding = status?.bindings.find((each) => each.door === door?.id);
+    // A daemon that was started again hears no hook until the next turn. It goes by the launch's proof, too.
+    return door && binding && { ...binding, live: binding.live || existsSync(proofFile(door)) };
   } catch (failure) {
     if (failure instanceof DaemonUnreachable) return undefined;
     throw failure;

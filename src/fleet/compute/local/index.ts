@@ -4,7 +4,9 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import type { Variables } from '../../../config/places.ts';
+import { projectRoot } from '../../../config/repository.ts';
 import { stopDaemon } from '../../../daemon/lifecycle.ts';
 import type { DiagnosticJson } from '../../../diagnostics/render.ts';
 import { writePrivately } from '../../../process/files.ts';
@@ -62,6 +64,10 @@ export class LocalDriver implements RuntimeDriver {
     }
     for (const path of [folder.workspace, folder.bin, dirname(folder.configOf(revision.id))]) {
       mkdirSync(path, { recursive: true, mode: 0o700 });
+    }
+    // The guard would take a repository that holds the data folder for this Agent's own project.
+    if (projectRoot(folder.workspace) !== folder.workspace) {
+      await promisify(execFile)('git', ['init', '--quiet'], { cwd: folder.workspace, env: { PATH: this.#env.PATH } });
     }
     // A policy names the program `openclaw`, so that its bytes are the same on every Compute.
     const command = [program, ...args].map(quoteForShell).join(' ');
