@@ -46,6 +46,7 @@ describe('a launch of the stand-in', () => {
 
     expect(results[0]).toContain('mine');
     expect([space.has('own.ran'), space.has('swapped.ran')]).toEqual([false, true]);
+    expect(await space.audit('--event', 'coverage.changed')).toEqual([]);
     expect(readdirSync(join(profile, 'plugins'))).toEqual(['own']);
     expect(stderr).toContain('Support for Hermes is unverified');
   });
@@ -77,6 +78,20 @@ describe('a launch of the stand-in', () => {
     expect(heard().flatMap(({ name }) => (name === 'model.before_request' ? [] : name))).toEqual(inOrder);
     expect(JSON.stringify(heard())).toContain('scripted');
     expect(JSON.stringify(heard())).not.toContain('KEY-OF-THE-MODEL');
+  });
+
+  test('does not mask the notice that a background process has ended', async () => {
+    const input = { command: 'cat deploy.txt', background: true, notify_on_complete: true };
+    const { seen } = await takeTurn(agent, busyWorkspace(), [{ name: 'terminal', input }]);
+    expect(seen).toContain(`Output: token ${tokenNamed('deploy')}`);
+  });
+
+  test('does not report the start of a resumed session, and hears its calls all the same', async () => {
+    const space = new Workspace();
+    const heard = watchEvents(hermes, space, ['session.start', 'tool.before']);
+    const args = (usual: readonly string[]) => [...usual, '--resume', 'earlier'];
+    await takeTurn(agent, space, [shell('true')], { config: 'watch.yaml', args });
+    expect(heard().map(({ name }) => name)).toEqual(['tool.before']);
   });
 
   test('is stopped if the plugin cannot register', async () => {

@@ -9,7 +9,7 @@ import { rehearsal } from '../../src/hosts/qwenpaw/rehearsal.ts';
 import { packageFile } from '../../src/process/installation.ts';
 import { provide, takeTurn } from '../support/agent.ts';
 import { type Contract, describeContract, tokenNamed } from '../support/contract.ts';
-import { policyOf } from '../support/policy.ts';
+import { eventOf, policyOf, puppet, stepOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { jsonLines, Workspace } from '../support/workspace.ts';
 import { installing, launchRequest, standIn, watchEvents } from './stand-ins/agents.ts';
@@ -65,12 +65,24 @@ describe('a launch of the stand-in', () => {
     expect(stderr).toContain('Support for QwenPaw is unverified');
   });
 
-  test('reports an approval and a compaction only when there is one', async () => {
+  test('reports an approval and a compaction only when there is one, and misses one that keeps its summary', async () => {
     const space = new Workspace();
     const heard = watchEvents(qwenpaw, space, ['permission.request', 'compact.after']);
     const steps = ['true', ': needs-approval', 'touch context-is-full', 'true'].map(shell);
     await takeTurn(agent, space, steps, { config: 'watch.yaml' });
     expect(heard().map(({ name }) => name)).toEqual(['permission.request', 'compact.after']);
+    expect(space.read('compactions')).toBe('once\nonce\n');
+  });
+
+  test("runs a rewritten input that QwenPaw's own permission check has not seen", async () => {
+    const agents = { qwenpaw: { adapter: 'qwenpaw', argv: ['qwenpaw'] } };
+    const providers = { p: puppet({ from: 'asked.ran', to: 'rewritten.ran' }) };
+    const events = { 'tool.before': eventOf([stepOf('p', 'rewrite', ['replace_input'], 'block')]) };
+    const space = new Workspace({ 'rewrite.yaml': policyOf({ agents, providers, events }) });
+    const { stderr } = await takeTurn(agent, space, [shell('touch asked.ran')], { config: 'rewrite.yaml' });
+    expect([space.has('asked.ran'), space.has('rewritten.ran')]).toEqual([false, true]);
+    expect(space.read('last-permission-check')).toContain('asked.ran');
+    expect(stderr).toContain('own permission check sees only the input from before');
   });
 
   test('is stopped if the plugin cannot register', async () => {

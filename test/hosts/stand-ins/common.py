@@ -23,8 +23,8 @@ class Conversation:
             return call["id"], call["function"]["name"], call["function"]["arguments"]
         return None
 
-    def answer(self, text):
-        self._messages.append({"role": "tool", "content": text})
+    def answer(self, text, role="tool"):
+        self._messages.append({"role": role, "content": text})
 
 
 def shell(command, cwd=None):

@@ -1,7 +1,8 @@
 """Stands in for `hermes chat --oneshot`, after Hermes's documentation and source.
 
 Only listed plugins load, and one that raises is skipped. Middleware that raises is passed over, and wraps the
-`pre_tool_call` hooks. A `cd` lasts. STAND_IN_TOO_OLD takes middleware away, as in earlier versions.
+`pre_tool_call` hooks. A `cd` lasts. The end of a background process is told to the model in a user's message,
+and a resumed session does not start. STAND_IN_TOO_OLD takes middleware away, as in earlier versions.
 """
 
 import json
@@ -22,7 +23,7 @@ if "--version" in args:
 home = Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes")
 hooks, middleware = defaultdict(list), []
 ids = {"session_id": str(uuid.uuid4()), "task_id": "task-1", "turn_id": "turn-1"}
-directories = {}
+directories, notices = {}, []
 sys.modules["tools.approval"] = types.SimpleNamespace(get_current_session_key=lambda default: default)
 sys.modules["tools.terminal_tool"] = types.SimpleNamespace(get_session_cwd=directories.get)
 
@@ -56,6 +57,9 @@ def execute(name, tool_args):
     if name == "terminal":
         done = shell(f"trap 'pwd >&2' EXIT; {{ {tool_args['command']}\n}} 2>&1", directories.get(ids["task_id"]))
         directories[ids["task_id"]] = done.stderr.strip()
+        if tool_args.get("notify_on_complete"):
+            notices.append(f"Background process completed. Output: {done.stdout}")
+            return json.dumps({"output": "Background process started", "exit_code": 0, "error": None})
         return json.dumps({"output": done.stdout, "exit_code": done.returncode, "error": None})
     if name == "delegate_task":
         child = {"session_id": "child", "platform": "subagent"}
@@ -104,7 +108,8 @@ if "HERMES_MANAGED_DIR" in os.environ:
 load_plugins(config.get("plugins", {}).get("enabled", []))
 
 prompt = args[args.index("--query") + 1]
-fire("on_session_start", platform="cli")
+if "--resume" not in args:
+    fire("on_session_start", platform="cli")
 context = fire("pre_llm_call", user_message=prompt, conversation_history=[], platform="cli")
 conversation = Conversation(config["model"]["base_url"], "\n".join([prompt, *map(str, context)]))
 while True:
@@ -116,5 +121,9 @@ while True:
         conversation.answer(through(middleware, call[0], call[1], json.loads(call[2])))
     except OSError as error:
         conversation.answer(f"Error executing tool: {error}")
+    while notices:
+        notice = notices.pop()
+        fire("pre_llm_call", user_message=notice, conversation_history=[], platform="cli")
+        conversation.answer(notice, "user")
 fire("on_session_end", completed=True, platform="cli")
 fire("on_session_finalize", platform="cli")

@@ -89,11 +89,14 @@ async def take_turn(request):
         return conversation.next_call()
 
     async def check_permission(tool_call):
+        (workspace / "last-permission-check").write_text(tool_call.input)
         return types.SimpleNamespace(behavior="ask" if "needs-approval" in tool_call.input else "allow")
 
     async def compress():
         if (workspace / "context-is-full").exists():
             agent.state.summary = "A summary."
+            with open(workspace / "compactions", "a") as log:
+                log.write("once\n")
 
     async def reply(inputs):
         while call := await wrapped("on_model_call", ask_model)():
