@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
@@ -16,6 +16,11 @@ export type AuditDatabase = Database.Database;
 
 export function auditFile(stateDir: string): string {
   return join(stateDir, 'audit.db');
+}
+
+/** Throws if the folder cannot be looked into, which must not pass for an empty record. */
+export function hasStore(stateDir: string): boolean {
+  return statSync(auditFile(stateDir), { throwIfNoEntry: false }) !== undefined;
 }
 
 /** Opens the store, making it owner-only and bringing it to the current version. */

@@ -1,6 +1,7 @@
 // Parsers for option values. They run before any verb's code is loaded, and a fault is wrong usage.
 import { InvalidArgumentError } from 'commander';
 import ms, { type StringValue } from 'ms';
+import { EVENT_NAMES } from '../engine/vocabulary.ts';
 
 const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
 
@@ -27,4 +28,17 @@ export function moment(text: string): number {
 export function count(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
+}
+
+/** A mistyped name would look like an empty record. */
+export function auditedEvent(text: string): string {
+  if (text.startsWith('reins.') || EVENT_NAMES.some((name) => name === text)) return text;
+  throw new InvalidArgumentError(`It must be one of ${EVENT_NAMES.join(', ')}, or an act such as reins.pause.`);
+}
+
+/** Commander's complaint, less the value that it quotes, which may be a secret. */
+export function withoutValues(complaint: string): string {
+  return complaint
+    .replace(/^(error: unknown option '(?:--[^=]*(?==)|-[^-])).*'/s, "$1'")
+    .replace(/(argument|value) '.*' is invalid/s, '$1 is invalid');
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 
-import { Refusal } from '../diagnostics/diagnostic.ts';
 import { installedVersion } from '../process/installation.ts';
+import { withoutValues } from './arguments.ts';
 import { declareVerbs } from './verbs.ts';
 
 const WRONG_USAGE = 2;
@@ -12,6 +12,7 @@ const program = new Command('reins')
   .version(installedVersion())
   .enablePositionalOptions()
   .showHelpAfterError('Add --help to see the usage.')
+  .configureOutput({ outputError: (complaint, write) => write(withoutValues(complaint)) })
   .exitOverride();
 declareVerbs(program);
 
@@ -20,10 +21,11 @@ program.hook('preAction', (_program, verb) => {
   wantsJson = verb.opts().json === true;
 });
 
-// The reader of a pipe, such as `head`, has seen enough.
 process.stdout.on('error', (failure: NodeJS.ErrnoException) => {
-  if (failure.code !== 'EPIPE') throw failure;
-  process.exit();
+  // The reader of a pipe, such as `head`, has seen enough.
+  if (failure.code === 'EPIPE') process.exit();
+  console.error(`error: The output could not be written (${failure.code}).`);
+  process.exit(1);
 });
 
 try {
@@ -32,9 +34,7 @@ try {
   if (failure instanceof CommanderError) {
     process.exitCode = failure.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
-    const [{ report }, { fileFailure }] = await Promise.all([import('./report.ts'), import('../process/files.ts')]);
-    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
-    if (!refusal) throw failure;
-    process.exitCode = report(refusal.diagnostics, { json: wantsJson });
+    const [{ report }, { refusalOf }] = await Promise.all([import('./report.ts'), import('./failure.ts')]);
+    process.exitCode = report(refusalOf(failure).diagnostics, { json: wantsJson });
   }
 }

@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline';
 import { choosePolicy, type PolicyChoice, type PolicyQuery } from '../config/choose.ts';
 import type { Untrusted } from '../config/trust/review.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { visible } from '../diagnostics/render.ts';
 import * as builtins from '../providers/config-checks.ts';
+import { confirm } from './person.ts';
 import { paint } from './report.ts';
 
 export interface PolicyRequest extends Omit<PolicyQuery, 'builtins'> {
@@ -78,11 +78,6 @@ async function isApproved(file: string, trust: Untrusted, noun: string): Promise
     const style = STYLES[line.charAt(0) as keyof typeof STYLES];
     return style ? paint(style, line) : line;
   });
-  const question = `This ${noun} can start programs as you. Trust this one? [y/N] `;
-  process.stderr.write(`${paint('bold', visible(file))} ${standing(trust)}:\n\n${lines.join('\n')}\n\n${question}`);
-  // The terminal keeps its own line editing and signals, as the agent will inherit it.
-  const reader = createInterface({ input: process.stdin, terminal: false });
-  const { value: answer = '' } = await reader[Symbol.asyncIterator]().next();
-  reader.close();
-  return /^y(es)?$/i.test(answer.trim());
+  process.stderr.write(`${paint('bold', visible(file))} ${standing(trust)}:\n\n${lines.join('\n')}\n\n`);
+  return confirm(`This ${noun} can start programs as you. Trust this one?`);
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
-import { count, duration, moment, pauseDuration } from './arguments.ts';
+import { auditedEvent, count, duration, moment, pauseDuration } from './arguments.ts';
 import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
@@ -26,6 +26,7 @@ function declareRunning(program: Command): void {
     .argument('<agent>', 'a key of spec.agents or, with no aw.yaml, an adapter such as claude')
     .argument('[args...]', "the agent's own arguments")
     .option(...CONFIG)
+    .showHelpAfterError("The agent's own arguments go after --, as in: reins run claude -- -p hello")
     .action(lazily(async () => (await import('./verbs/run.ts')).run));
 
   const PROJECT = ['--project', "in this project's own settings, for a team to commit"] as const;
@@ -117,6 +118,7 @@ function declarePolicy(program: Command): void {
     .option(...CONFIG)
     .option('--agent <name>', "whose call it is; by default the policy's first agent")
     .option(...JSON_OUTPUT)
+    .showHelpAfterError("The command goes in quotes, as in: reins check 'git push --force'")
     .action(lazily(async () => (await import('./verbs/check.ts')).check));
 
   program
@@ -159,7 +161,7 @@ function declareOversight(program: Command): void {
     .option('--agent <name>', 'only this agent')
     .option('--project <folder>', 'only the project that holds this folder')
     .option('--session <id>', 'only this session')
-    .option('--event <name>', 'only this event, such as tool.before')
+    .option('--event <name>', 'only this event, such as tool.before', auditedEvent)
     .option('--tool <name>', "only this tool, by the host's name for it")
     .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
     .option('--rule <id>', 'only this rule')
@@ -168,6 +170,9 @@ function declareOversight(program: Command): void {
     .option('-n, --last <count>', 'only the newest rows (default: 50; with --json, all)', count)
     .option('-f, --follow', 'go on printing rows as they come')
     .option('--json', 'print a JSON object a line')
+    .hook('preSubcommand', (parent, verb) => {
+      for (const name of ['config', 'json']) verb.setOptionValue(name, parent.getOptionValue(name));
+    })
     .action(lazily(async () => (await import('./verbs/audit.ts')).list));
   audit
     .command('show')
@@ -237,5 +242,7 @@ function declareParts(program: Command): void {
     .command('recover', { hidden: true })
     .argument('<folder>')
     .argument('<delivery>')
+    .argument('<adapter>')
+    .argument('<pause-file>')
     .action(lazily(async () => (await import('./verbs/recover.ts')).recover));
 }

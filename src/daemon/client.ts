@@ -21,13 +21,22 @@ export class DaemonUnreachable extends Refusal {
   }
 }
 
+/** A damaged card counts as none, and the next daemon writes a new one. */
+const isWhole = ({ pid, endpoint, installedAt, callerSecret }: DaemonCard) =>
+  Number.isInteger(pid) &&
+  pid > 0 &&
+  installedAt >= 0 &&
+  endpoint.startsWith('/') &&
+  /^[0-9a-f]{32}$/.test(callerSecret);
+
 export class DaemonClient {
   readonly card: DaemonCard;
 
   /** The daemon that last served this state folder, if it left its card. It may be gone. */
   static of(stateDir: string): DaemonClient | undefined {
     try {
-      return new DaemonClient(JSON.parse(readFileSync(cardFile(stateDir), 'utf8')));
+      const card: DaemonCard = JSON.parse(readFileSync(cardFile(stateDir), 'utf8'));
+      return isWhole(card) ? new DaemonClient(card) : undefined;
     } catch {
       return undefined;
     }

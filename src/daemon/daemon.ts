@@ -9,6 +9,7 @@ import type { Control } from './control.ts';
 import { doorFolder, proofFile, readDoor, saveDoor } from './door.ts';
 import { Grants } from './grants.ts';
 import { type Address, isSameSecret, OpenDoor, type Reply } from './open-door.ts';
+import { logFault } from './own-fault.ts';
 import { type DaemonPlace, placeOf } from './place.ts';
 import { planOf } from './policy-source.ts';
 import { type Services, Session } from './session.ts';
@@ -44,7 +45,7 @@ export class Daemon implements Omit<Control, 'stop'> {
     try {
       return await open.answer(payload, startedAt, this.doors.values());
     } catch (failure) {
-      if (!(failure instanceof Refusal)) console.error(failure);
+      if (!(failure instanceof Refusal)) logFault(failure);
       return { status: 'refused' };
     }
   }
@@ -86,6 +87,7 @@ export class Daemon implements Omit<Control, 'stop'> {
         directory,
         env,
       });
+      await this.#dropUnless(this.doors.get(id) === open, binding);
       // Hooks that run side by side may each have asked for this session while admission ran.
       session = open.sessions.get(key) ?? new Session(binding, this.#services, door.pauseFile);
       open.sessions.set(key, session);
@@ -116,6 +118,7 @@ export class Daemon implements Omit<Control, 'stop'> {
       throw needsRestart('The agent was started without a hook for this event.', 'events', 'model.before_request');
     }
     const binding = await Binding.admit({ ...request, policy }, loaded);
+    await this.#dropUnless(this.doors.get(id)?.sessions.get(key) === session, binding);
     const { scene, engine } = binding;
     try {
       const entry = { agent: scene.agent, adapter: scene.adapter, project: scene.projectRoot, launch: id };
@@ -186,6 +189,15 @@ export class Daemon implements Omit<Control, 'stop'> {
     const open = this.doors.get(id);
     const session = open?.sessions.get(key);
     if (open && session) return { open, session };
-    throw new Refusal(error('not_bound', 'The daemon no longer serves that agent.'));
+    throw notBound();
+  }
+
+  /** An agent may end while its policy is being admitted, and nothing would close its providers after that. */
+  async #dropUnless(stillServed: boolean, binding: Binding): Promise<void> {
+    if (stillServed) return;
+    await binding.close();
+    throw notBound();
   }
 }
+
+const notBound = () => new Refusal(error('not_bound', 'The daemon no longer serves that agent.'));

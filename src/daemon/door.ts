@@ -61,26 +61,29 @@ export function buildDoor(door: Door, files: Readonly<Record<string, string>> = 
 
 /** It finds Reins again after an upgrade has moved it or Node. */
 function recoveryScript(door: Door): string {
-  const [node, entry, folder] = [process.execPath, ENTRY_FILE, doorFolder(door)].map(quoteForShell);
+  const [node, entry] = [process.execPath, ENTRY_FILE].map(quoteForShell);
+  // A pause must work even if the door's record is damaged, so the script itself says what that needs.
+  const args = `${quoteForShell(doorFolder(door))} "$1" ${door.adapter} ${quoteForShell(door.pauseFile)}`;
   return `# Run by a hook that the daemon did not answer: "$1" is unsent or sent, and the payload is on stdin.
 node=${node}
 [ -x "$node" ] || node=node
-[ -f ${entry} ] && exec "$node" ${entry} recover ${folder} "$1"
-exec reins recover ${folder} "$1"
+[ -f ${entry} ] && exec "$node" ${entry} recover ${args}
+exec reins recover ${args}
 `;
 }
 
 export function readDoor(folder: string): Door {
   try {
     const door = JSON.parse(readFileSync(join(folder, 'door.json'), 'utf8'));
-    if (door.version === 1) return door;
+    const texts = [door.id, door.adapter, door.route, door.pauseFile, door.place.stateDir, door.place.endpoint];
+    if (door.version === 1 && texts.every((text) => typeof text === 'string')) return door;
   } catch {
     // Missing and damaged have the same remedy as too new.
   }
   throw new Refusal(
     error('door_unreadable', 'The record of these hooks is missing, damaged or from a newer Reins.', {
       file: folder,
-      remedy: 'Start the agent again with `reins run`, or set the hooks up again.',
+      remedy: 'Start the agent again with `reins run`, or repeat `reins install` or `reins hook`.',
     }),
   );
 }

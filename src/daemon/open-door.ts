@@ -5,6 +5,7 @@ import type { Host, Message } from '../hosts/host.ts';
 import { hostNamed } from '../hosts/registry.ts';
 import { TURN_ENDED } from '../hosts/support.ts';
 import { type Door, proofFile, sessionKey, writeTicket } from './door.ts';
+import { pausedUntil } from './pause.ts';
 import { decodePayload } from './payload.ts';
 import type { Session } from './session.ts';
 
@@ -61,7 +62,11 @@ export class OpenDoor {
     const reply = (outcome: Outcome) => host.encode(message, outcome);
     const { sessionId } = message;
     if (sessionId !== null && door.launch) this.#noteSession(sessionId);
-    if (sessionId !== null && !door.policy && [...others].some((other) => other.#supersedes(door, sessionId))) {
+    if (
+      sessionId !== null &&
+      !door.policy &&
+      [...others].some((other) => other.#supersedes(door, sessionId, message))
+    ) {
       return ok(reply(NO_OBJECTION).body);
     }
     const session = this.sessions.get(sessionKey(door, message));
@@ -72,6 +77,8 @@ export class OpenDoor {
       this.#weighProof(message, session) ??
       endOfTurn(message, session) ??
       (call ? await session.handle(call, { recheck, startedAt }) : NO_OBJECTION);
+    // The session may be resumed without these hooks, and then others must not stand back for them.
+    if (call?.event === 'session.end' && !door.launch) session.live = false;
     const { body, instead } = reply(outcome);
     if (instead) session.reportGap(`effect_not_applied.${instead}`, call);
     if (instead === 'end_turn') session.turnMustEnd = true;
@@ -86,10 +93,11 @@ export class OpenDoor {
   }
 
   /** One session may have a launch's hooks, the user's and the project's. Only the first of these that is live decides. */
-  #supersedes({ adapter, route }: Door, sessionId: string): boolean {
+  #supersedes({ adapter, route }: Door, sessionId: string, { call }: Message): boolean {
     if (this.door.adapter !== adapter) return false;
     const outranks = this.door.route === 'installed' && route === 'printed';
-    return this.#reported.has(sessionId) || (outranks && this.sessions.get(sessionId)?.live === true);
+    const own = outranks ? this.sessions.get(sessionId) : undefined;
+    return this.#reported.has(sessionId) || (own !== undefined && (own.live || call?.event === 'session.end'));
   }
 
   /** A block, if the agent must not go on. */
@@ -101,6 +109,8 @@ export class OpenDoor {
     }
     const missing = proof === 'needed' && !session.live && !(door.launch && existsSync(proofFile(door)));
     if (proof !== 'lost' && !missing) return undefined;
+    // Standing hooks ask at every prompt, so they close again when the pause ends.
+    if (missing && !door.launch && pausedUntil(door.pauseFile)) return undefined;
     const reason = `Reins's hooks ${missing ? 'did not load' : 'were switched off'} in ${host.title}, so the policy is not being enforced.`;
     session.live = false;
     session.reportGap(missing ? 'hooks_not_live' : 'hooks_lost');

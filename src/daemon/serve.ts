@@ -12,6 +12,7 @@ import { DaemonClient } from './client.ts';
 import { cardFile, type DaemonCard } from './control.ts';
 import { Daemon } from './daemon.ts';
 import { sweepDisk, sweepMemory } from './housekeeping.ts';
+import { logFault } from './own-fault.ts';
 import { type DaemonPlace, preparePlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { serveSocket } from './socket-server.ts';
@@ -41,7 +42,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   await once(relays.listen(0, '127.0.0.1'), 'listening');
   const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port });
   relays.on('connection', (socket) => serveRelay(socket, daemon));
-  relays.once('connection', () => warmUp(place).catch(console.error));
+  relays.once('connection', () => warmUp(place).catch(logFault));
 
   const secret = () => randomBytes(16).toString('hex');
   const card: DaemonCard = {
@@ -68,7 +69,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
     installedAt() !== card.installedAt || (!hasLaunches() && Date.now() - daemon.lastUsedAt > options.idleMs);
   const housekeeping = setInterval(() => {
     if (!holdsCard() || !existsSync(endpoint) || (startup === 'on_demand' && isUnneeded())) stop();
-    else sweepMemory(daemon, stateDir).catch(console.error);
+    else sweepMemory(daemon, stateDir).catch(logFault);
   }, HOUSEKEEPING_MS);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop);
   options.onReady();

@@ -8,6 +8,7 @@ import type { EventName } from '../engine/vocabulary.ts';
 import { identify } from './audit-entry.ts';
 import type { Binding } from './binding.ts';
 import type { Grants } from './grants.ts';
+import { logFault } from './own-fault.ts';
 import { pausedUntil } from './pause.ts';
 
 export interface Services {
@@ -98,7 +99,7 @@ export class Session {
   /** Reports a gap in enforcement, off the path of the call that showed it. */
   reportGap(reason: string, call?: Call): void {
     const native = { reason, tool: call?.tool?.nativeName ?? null, call_id: call?.tool?.callId ?? null };
-    this.announce('coverage.changed', native, call?.sessionId, reason).catch(console.error);
+    this.announce('coverage.changed', native, call?.sessionId, reason).catch(logFault);
   }
 
   /** Notices when what runs is not what was checked, because another hook rewrote it. */

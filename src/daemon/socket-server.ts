@@ -6,6 +6,7 @@ import { fileFailure } from '../process/files.ts';
 import type { Control, DaemonCard } from './control.ts';
 import type { Daemon } from './daemon.ts';
 import { isSameSecret } from './open-door.ts';
+import { logFault } from './own-fault.ts';
 import { LARGEST_PAYLOAD_BYTES } from './payload.ts';
 
 const METHODS: ReadonlySet<string> = new Set<keyof Control>([
@@ -76,7 +77,7 @@ async function control(method: string, body: Buffer | undefined, { daemon, stop 
   } catch (failure) {
     const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
     if (refusal) return { refused: refusal.diagnostics };
-    console.error(failure);
+    logFault(failure);
     const message = 'The daemon could not carry this out. daemon.log in its state folder has the cause.';
     return { refused: [{ severity: 'error', code: 'daemon_fault', message }] };
   }

@@ -55,6 +55,8 @@ export interface ToolCall {
   /** In the host's own field names. */
   readonly input: Json;
   readonly intent: Intent;
+  /** The tool takes a command or a path, and the input does not give it as text, so `intent` may miss what it does. */
+  readonly malformed?: true;
   /** Only on `tool.after`. */
   readonly result?: ToolResult;
 }

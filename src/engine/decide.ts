@@ -1,9 +1,9 @@
 import type { Call, Intent } from './call.ts';
-import { type Decision, NO_OBJECTION, type Outcome, type StepRecord } from './decision.ts';
+import { closedOutcome, type Decision, NO_OBJECTION, type Outcome, type StepRecord } from './decision.ts';
 import type { JsonObject } from './json.ts';
 import type { EventPlan, Plan, Step } from './plan.ts';
 import { type BlockEffect, type Effect, type Provider, ProviderFailure } from './provider.ts';
-import { guardOf, matchingEvent } from './selectors.ts';
+import { canStop, guardOf, matchingEvent } from './selectors.ts';
 import type { Adapter, EventName } from './vocabulary.ts';
 
 /** An admitted Plan and all that it needs in order to decide. */
@@ -44,6 +44,14 @@ export async function decide(engine: Engine, call: Call, options: DecideOptions 
   const progress: Progress = { call, outcome: NO_OBJECTION, blocks: [], steps: [] };
   const event = matchingEvent(engine.plan, engine.adapter, call);
   if (!event) return progress;
+  if (call.tool?.malformed && call.event === 'tool.before' && canStop(engine.plan, event)) {
+    const trouble = "Send it again with an object as the tool's input, and the command or path as one string.";
+    return {
+      ...progress,
+      outcome: closedOutcome(engine.plan, engine.adapter, call, trouble),
+      failure: 'input_malformed',
+    };
+  }
 
   const deadline = (options.startedAt ?? engine.now()) + event.budgetMs;
   await runSteps(engine, progress, call.event, event, deadline, options);

@@ -2,7 +2,7 @@ import type { Call } from './call.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Plan } from './plan.ts';
 import type { BlockEffect } from './provider.ts';
-import { guardOf, matchingEvent } from './selectors.ts';
+import { canStop, matchingEvent } from './selectors.ts';
 import type { Adapter, EffectName, EventName } from './vocabulary.ts';
 
 /** What the host must do. `allowed` means no objection: the host's own permission checks still apply. */
@@ -47,8 +47,7 @@ export function closedOutcome(plan: Plan | undefined, adapter: Adapter, call: Ca
   if (call.event !== 'tool.before' && call.event !== 'tool.after') return NO_OBJECTION;
   if (plan) {
     const event = matchingEvent(plan, adapter, call);
-    const steps = event ? [...event.steps, ...(guardOf(plan, event)?.steps ?? [])] : [];
-    if (!steps.some((step) => step.onError !== 'report' || step.effects.includes('block'))) return NO_OBJECTION;
+    if (!event || !canStop(plan, event)) return NO_OBJECTION;
   }
   return call.event === 'tool.before'
     ? { verdict: 'blocked', reason: `Reins could not check this call, so it did not run. ${trouble}` }

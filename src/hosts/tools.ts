@@ -1,6 +1,6 @@
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import type { FileAccess, Intent, ToolCall } from '../engine/call.ts';
-import { asObject, asText, type Json, type JsonObject } from '../engine/json.ts';
+import { asObject, asText, isObject, type Json, type JsonObject } from '../engine/json.ts';
 import type { PortableTool } from '../engine/vocabulary.ts';
 
 export interface KnownTool {
@@ -35,12 +35,15 @@ export class ToolTable {
   call(name: Json | undefined, input: Json | undefined, id: Json | undefined): ToolCall {
     const nativeName = asText(name);
     if (!nativeName || input === undefined) throw unreadablePayload('It names no tool, or gives no input.');
+    const { portable, field } = this.#tools.get(nativeName) ?? {};
+    const malformed = field !== undefined && !(isObject(input) && typeof (input[field] ?? '') === 'string');
     return {
-      portableName: this.#tools.get(nativeName)?.portable,
+      portableName: portable,
       nativeName,
       callId: asText(id) ?? null,
       input,
       intent: this.interpret(nativeName, asObject(input)),
+      malformed: malformed || undefined,
     };
   }
 }

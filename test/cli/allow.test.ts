@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { auditFile } from '../../src/audit/database.ts';
 import { GRANT_LIFETIME_MS, Grants } from '../../src/daemon/grants.ts';
@@ -93,5 +94,21 @@ describe('pause', () => {
     });
     expect(await hook.before('ls')).toBe('allowed');
     expect((await hook.raw('not even JSON')).status).toBe(0);
+    writeFileSync(join(space.stateDir, 'doors/claude-printed/door.json'), 'damaged');
+    expect(await hook.before('ls')).toBe('allowed');
+    await space.reinsAtTerminal(['pause', '0']);
+    expect(await hook.before('ls')).toMatch(/^exit 2: .*damaged/);
+  });
+
+  test('lets a prompt in when the installed module does not load', async () => {
+    const space = new Workspace();
+    await space.reins(['install', 'claude']);
+    const { hooks } = JSON.parse(readFileSync(join(space.home, '.claude/settings.json'), 'utf8'));
+    const hook = new Hook(space, hooks.UserPromptSubmit[0].hooks[0].command);
+    const prompt = async () => (await hook.raw(hook.payload('', { hook_event_name: 'UserPromptSubmit' }))).stdout;
+    await space.reinsAtTerminal(['pause', '15m']);
+    expect(await prompt()).toBe('{}\n');
+    await space.reinsAtTerminal(['pause', '0']);
+    expect(await prompt()).toContain('hooks did not load');
   });
 });

@@ -1,9 +1,14 @@
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { qoder } from '../../src/hosts/qoder/index.ts';
 import { rehearsal } from '../../src/hosts/qoder/rehearsal.ts';
 import type { Rehearsal } from '../../src/hosts/rehearsal/rehearsal.ts';
+import { quoteForShell } from '../../src/process/quote.ts';
 import { takeTurn } from '../support/agent.ts';
+import { REINS } from '../support/command.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
+import { BY_THE_GUARD, DESTRUCTIVE, Hook } from '../support/hooks.ts';
 import { policyOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { Workspace } from '../support/workspace.ts';
@@ -26,6 +31,45 @@ const agent: Contract = {
 
 describeContract(agent);
 describeContract(agent, 'installed', installing(qoder));
+describeContract(agent, 'printed', commitHooks);
+
+async function commitHooks(space: Workspace): Promise<void> {
+  expect(await space.reins(['install', 'qoder', '--project'])).toMatchObject({ status: 0 });
+  expect(space.read('.qoder/settings.json')).not.toContain(space.root);
+  // As for a teammate, whose first hook has to set the door up.
+  rmSync(join(space.stateDir, 'doors/qoder-printed'), { recursive: true });
+  writeFiles(space.root, { 'bin/reins': `#!/bin/sh\nexec ${REINS.map(quoteForShell).join(' ')} "$@"\n` });
+  chmodSync(join(space.root, 'bin/reins'), 0o755);
+}
+
+test('a printed command blocks and masks, but a result goes out if the hook itself cannot run', async () => {
+  const space = busyWorkspace();
+  const prepare = async () => {
+    const groups = [{ hooks: [{ command: (await space.reins(['hook', 'qoder', '--print'])).stdout }] }];
+    const removal = `grep -q last-call && rm ${quoteForShell(join(space.stateDir, 'doors/qoder-printed/relay'))}`;
+    const hooks = { PreToolUse: [...groups, { hooks: [{ command: removal }] }], PostToolUse: groups };
+    writeFiles(space.home, { '.qoder/settings.json': JSON.stringify({ hooks }) });
+  };
+  const steps = ['git reset --hard', 'cat deploy.txt', 'cat deploy.txt # last-call'].map(shell);
+  const { results } = await takeTurn(agent, space, steps, { direct: true, prepare });
+  expect(space.read('notes.txt')).toBe('unsaved work\n');
+  expect(results[1]).toContain('[REDACTED');
+  expect(results[2]).toContain(tokenNamed('deploy'));
+});
+
+test("a project's hooks stand back for the user's, and decide again when a session is resumed without those", async () => {
+  const space = new Workspace();
+  await installing(qoder)(space);
+  await space.reins(['install', 'qoder', '--project']);
+  const [users, projects] = [space.home, space.project].map((folder) => {
+    const { hooks } = JSON.parse(readFileSync(join(folder, '.qoder/settings.json'), 'utf8'));
+    return new Hook(space, hooks.PreToolUse[0].hooks[0].command);
+  });
+  expect(await users?.before(DESTRUCTIVE)).toMatch(BY_THE_GUARD);
+  expect(await projects?.before(DESTRUCTIVE)).toBe('allowed');
+  await users?.before('', { hook_event_name: 'SessionEnd' });
+  expect(await projects?.before(DESTRUCTIVE)).toMatch(BY_THE_GUARD);
+});
 
 describe('a launch of the stand-in', () => {
   test("keeps the user's hooks and their denials, says it is unverified, and notices a later rewrite", async () => {

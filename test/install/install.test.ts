@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -36,6 +36,18 @@ test('uninstall keeps what the user changed in between', async () => {
   await space.reins(['uninstall', 'claude']);
   expect(parseSettings(settingsOf(space).slice(1))).toEqual(parseSettings(OWN.slice(1).replace('opus', 'sonnet')));
   expect(settingsOf(space)).toContain('// my model');
+});
+
+test.each(['damaged', '{}'])('a receipt that holds %j stops neither install nor uninstall', async (text) => {
+  const space = new Workspace();
+  writeFiles(space.home, { [SETTINGS]: '{"model": "opus"}' });
+  await space.reins(['install', 'claude']);
+  const folder = join(space.stateDir, 'receipts');
+  for (const verb of ['install', 'uninstall']) {
+    writeFiles(folder, Object.fromEntries(readdirSync(folder).map((name) => [name, text])));
+    expect(await space.reins([verb, 'claude'])).toMatchObject({ status: 0 });
+  }
+  expect(JSON.parse(settingsOf(space))).toEqual({ model: 'opus' });
 });
 
 test('a file and folder that it made go away again', async () => {

@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
-import { auditFile } from '../../audit/database.ts';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasStore } from '../../audit/database.ts';
 import { AuditReader } from '../../audit/reader.ts';
 import { DaemonClient } from '../../daemon/client.ts';
+import { ensureDaemon } from '../../daemon/lifecycle.ts';
 import { pausedUntil, pauseFileOf } from '../../daemon/pause.ts';
 import { type DaemonPlace, preparePlace } from '../../daemon/place.ts';
 import { formatTime } from '../audit-view.ts';
@@ -30,15 +32,32 @@ export async function checkReins({ config }: ConfigOption): Promise<Finding[]> {
 
 async function checkDaemon(place: DaemonPlace): Promise<Finding[]> {
   preparePlace(place);
-  const daemon = await DaemonClient.find(place.stateDir);
-  if (daemon) return [ok('daemon', `Running, as process ${daemon.card.pid}.`)];
-  return place.startup === 'external'
-    ? [problem('daemon', 'It is external, and not running.', 'Run `reins daemon start`.')]
-    : [ok('daemon', 'Not running. It starts when an agent needs it.')];
+  const flaw = writeFailure(place.stateDir);
+  if (flaw) {
+    const message = `${place.stateDir} cannot be written (${flaw}), so calls cannot be audited and are denied.`;
+    return [problem('daemon', message, 'Make it writable, or make room on its disk.')];
+  }
+  if (place.startup === 'external' && !(await DaemonClient.find(place.stateDir))) {
+    return [problem('daemon', 'It is external, and not running.', 'Run `reins daemon start`.')];
+  }
+  // Only a start shows that it can start.
+  return [ok('daemon', `Running, as process ${(await ensureDaemon(place)).card.pid}.`)];
+}
+
+function writeFailure(folder: string): string | undefined {
+  const file = join(folder, `doctor.${process.pid}.tmp`);
+  try {
+    writeFileSync(file, 'room');
+    return undefined;
+  } catch (failure) {
+    return (failure as NodeJS.ErrnoException).code;
+  } finally {
+    if (existsSync(file)) rmSync(file);
+  }
 }
 
 function checkAudit({ stateDir }: DaemonPlace): Finding[] {
-  if (!existsSync(auditFile(stateDir))) return [ok('audit', 'Nothing is recorded yet.')];
+  if (!hasStore(stateDir)) return [ok('audit', 'Nothing is recorded yet.')];
   const rows = new AuditReader(stateDir).idBeforeNewest({}, 0);
   return [ok('audit', `It opens, and has reached row ${rows}. \`reins audit verify\` checks the chain.`)];
 }

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { auditFile } from '../../audit/database.ts';
+import { hasStore } from '../../audit/database.ts';
 import { AuditReader } from '../../audit/reader.ts';
 import type { AuditRow } from '../../audit/record.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
@@ -16,7 +15,7 @@ import { formatRow, printTable } from '../table.ts';
 
 export async function auditShow(id: number, { config, json }: ConfigOption & JsonOption): Promise<number> {
   const { plan, place } = await loadContext({ config, whenUntrusted: 'keep_last' });
-  const [row] = existsSync(auditFile(place.stateDir)) ? new AuditReader(place.stateDir).rows({ id }) : [];
+  const [row] = hasStore(place.stateDir) ? new AuditReader(place.stateDir).rows({ id }) : [];
   if (!row)
     throw new Refusal(
       error('row_not_found', 'The record has no row of this id.', { remedy: '`reins audit` lists them.' }),

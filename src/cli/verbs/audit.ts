@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { auditFile } from '../../audit/database.ts';
+import { hasStore } from '../../audit/database.ts';
 import { type AuditFilter, AuditReader } from '../../audit/reader.ts';
 import { realPath } from '../../config/paths.ts';
 import { projectRoot } from '../../config/repository.ts';
@@ -20,7 +19,7 @@ export async function list(options: ListOptions): Promise<number> {
   const { stateDir } = await daemonPlace(options);
   const project = options.project ? projectRoot(realPath(resolve(options.project))) : undefined;
   const filter = { ...options, project };
-  while (!existsSync(auditFile(stateDir))) {
+  while (!hasStore(stateDir)) {
     if (!follow) {
       if (!json) console.log('Nothing is recorded yet. `reins run AGENT` starts an agent whose calls are.');
       return 0;
@@ -44,9 +43,7 @@ export async function list(options: ListOptions): Promise<number> {
 
 export async function verify(options: ConfigOption & JsonOption): Promise<number> {
   const { stateDir } = await daemonPlace(options);
-  const result = existsSync(auditFile(stateDir))
-    ? new AuditReader(stateDir).verify()
-    : ({ ok: true, rows: 0, head: '' } as const);
+  const result = hasStore(stateDir) ? new AuditReader(stateDir).verify() : ({ ok: true, rows: 0, head: '' } as const);
   const said = result.ok
     ? `The chain of ${result.rows} rows is whole.${result.head && ` It ends in ${result.head}.`}`
     : `The chain breaks at row ${result.brokenAt}: that row was changed or removed. The ${result.rows} before it are whole.`;

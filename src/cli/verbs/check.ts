@@ -17,6 +17,8 @@ interface Verdict {
   readonly reason: string | null;
   /** The input as the policy rewrote it. */
   readonly input?: JsonObject;
+  /** The code of a step that failed and, as its `on_error` says, let the call go on. */
+  readonly failure?: string;
 }
 
 export async function check(
@@ -37,6 +39,8 @@ export async function check(
       ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })[Symbol.asyncIterator]()
       : [JSON.stringify({ tool: 'bash', input: { command } })];
 
+  // If the reader goes away early, not every line has passed.
+  process.exitCode = 1;
   let blocked = false;
   let lineNumber = 0;
   try {
@@ -86,11 +90,12 @@ function verdictOf({ outcome, rule, failure }: Decision): Verdict {
     rule: rule ?? null,
     reason: null,
     input: outcome.verdict === 'rewritten' ? outcome.input : undefined,
+    failure,
   };
 }
 
-function describe({ decision, rule, reason, input }: Verdict): string {
+function describe({ decision, rule, reason, input, failure }: Verdict): string {
   if (decision === 'block') return `block  ${reason?.split('\n').map(visible).join('\n       ')}`;
-  if (input) return `allow  rewritten to ${visible(JSON.stringify(input))}`;
-  return rule ? `allow  noted under ${rule}` : 'allow';
+  const change = input ? `rewritten to ${visible(JSON.stringify(input))}` : rule && `noted under ${rule}`;
+  return ['allow', change, failure && `though a step failed: ${failure}`].filter(Boolean).join('  ');
 }

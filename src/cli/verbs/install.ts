@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pausedUntil } from '../../daemon/pause.ts';
 import { portableRelayCommands } from '../../daemon/relay-command.ts';
@@ -35,10 +35,18 @@ async function targetOf(name: string, project = false) {
   }
   const key = hash('sha256', edits.map(({ file }) => file).join('\0')).slice(0, 16);
   const receiptFile = join(door.place.stateDir, 'receipts', `${host.adapter}-${key}.json`);
-  const receipt: Receipt | undefined = existsSync(receiptFile)
-    ? JSON.parse(readFileSync(receiptFile, 'utf8'))
-    : undefined;
-  return { host, door, edits, receiptFile, receipt };
+  return { host, door, edits, receiptFile, receipt: readReceipt(receiptFile) };
+}
+
+/** A damaged one counts as none: Reins's part can still be taken out of each file. */
+function readReceipt(file: string): Receipt | undefined {
+  try {
+    const receipt: Receipt = JSON.parse(readFileSync(file, 'utf8'));
+    const isWhole = Object.values(receipt.files).every(({ before }) => before === null || typeof before === 'string');
+    return receipt.version === 1 && isWhole ? receipt : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export async function install(name: string, { project, json }: Options): Promise<number> {
@@ -65,7 +73,11 @@ export async function install(name: string, { project, json }: Options): Promise
 export async function uninstall(name: string, { project, json }: Options): Promise<number> {
   const { host, edits, receiptFile, receipt } = await targetOf(name, project);
   const files = undo(edits, receipt);
-  rmSync(receiptFile, { force: true });
+  try {
+    rmSync(receiptFile, { force: true });
+  } catch {
+    // This is the way out when the state folder is read-only, and the receipt matches no file any more.
+  }
   const said =
     files.length > 0 ? `Removed from ${files.join(', ')}.` : `No Reins hooks are installed for ${host.title}.`;
   console.log(json ? JSON.stringify({ ok: true, files }) : said);

@@ -7,17 +7,16 @@ import { DaemonClient } from '../../daemon/client.ts';
 import { type Door, readDoor, readTicket } from '../../daemon/door.ts';
 import { pausedUntil } from '../../daemon/pause.ts';
 import { decodePayload, LARGEST_PAYLOAD_BYTES } from '../../daemon/payload.ts';
-import { Refusal } from '../../diagnostics/diagnostic.ts';
 import { toText } from '../../diagnostics/render.ts';
 import { closedOutcome, NO_OBJECTION, type Outcome } from '../../engine/decision.ts';
-import type { Json, JsonObject } from '../../engine/json.ts';
+import { asObject, type Json, type JsonObject } from '../../engine/json.ts';
 import type { Message } from '../../hosts/host.ts';
 import { post } from '../../hosts/plugin-http.ts';
 import { hostNamed } from '../../hosts/registry.ts';
-import { fileFailure } from '../../process/files.ts';
 import { isRunning } from '../../process/liveness.ts';
 import { attach, type Visit, visitOf } from '../attach.ts';
 import { recordDirectly } from '../direct-audit.ts';
+import { refusalOf } from '../failure.ts';
 import { furnish, isOutdated } from '../standing-hooks.ts';
 
 /** What command hooks read as a denial. A plugin finds nothing on stdout, and denies too. */
@@ -26,10 +25,13 @@ const ATTACH_MS = 20_000;
 const LAUNCHER_MS = 3000;
 const WAY_OUT = 'If this goes on, ask the user to run `reins doctor`.';
 
-export async function recover(folder: string, delivery: string): Promise<number> {
+export async function recover(folder: string, delivery: string, adapter: string, pauseFile: string): Promise<number> {
   const payload = await buffer(process.stdin);
   try {
-    const body = await answer(readDoor(folder), payload, delivery === 'unsent');
+    const body = await answer(folder, payload, delivery === 'unsent').catch((failure) => {
+      if (!pausedUntil(pauseFile)) throw failure;
+      return unchecked(adapter, payload);
+    });
     await new Promise((done) => process.stdout.write(`${JSON.stringify(body)}\n`, done));
   } catch (failure) {
     console.error(troubleOf(failure));
@@ -39,16 +41,22 @@ export async function recover(folder: string, delivery: string): Promise<number>
   process.exit(0);
 }
 
-async function answer(door: Door, payload: Buffer, mayRetry: boolean): Promise<Json> {
+/** The answer during a pause, when not even the door or the payload can be read. A host may answer by the payload's shape. */
+function unchecked(adapter: string, bytes: Buffer): Json {
+  let payload: JsonObject = {};
+  try {
+    payload = asObject(JSON.parse(bytes.toString()));
+  } catch {
+    // Only a command hook sends what is not JSON.
+  }
+  return hostNamed(adapter).encode({ payload, sessionId: null, directory: '/' }, NO_OBJECTION).body;
+}
+
+async function answer(folder: string, payload: Buffer, mayRetry: boolean): Promise<Json> {
+  const door = readDoor(folder);
   const host = hostNamed(door.adapter);
   const paused = pausedUntil(door.pauseFile) !== undefined;
-  let message: Message;
-  try {
-    message = decodePayload(payload, door, host);
-  } catch (failure) {
-    if (!paused) throw failure;
-    return host.encode({ payload: {}, sessionId: null, directory: '/' }, NO_OBJECTION).body;
-  }
+  const message = decodePayload(payload, door, host);
 
   let visit: Visit | undefined;
   let trouble = `The daemon did not answer this call. Try it again. ${WAY_OUT}`;
@@ -113,12 +121,9 @@ async function reattach(visit: Visit): Promise<void> {
 }
 
 function troubleOf(failure: unknown): string {
-  const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
-  const faults = refusal?.diagnostics.filter(({ severity }) => severity === 'error');
-  return (
-    faults
-      ?.slice(0, 3)
-      .map((fault) => toText(fault))
-      .join(' ') ?? 'Reins met a fault of its own.'
-  );
+  const faults = refusalOf(failure).diagnostics.filter(({ severity }) => severity === 'error');
+  return faults
+    .slice(0, 3)
+    .map((fault) => toText(fault))
+    .join(' ');
 }

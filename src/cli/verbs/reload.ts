@@ -20,6 +20,9 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
   );
 
   const diagnostics = new Map<string, Diagnostic>();
+  const note = (found: readonly Diagnostic[]) => {
+    for (const each of found) diagnostics.set(JSON.stringify(each), each);
+  };
   let reloaded = 0;
   const tasks = [
     ...(daemon ? bindings.map((binding) => () => rebind(daemon, binding)) : []),
@@ -27,11 +30,11 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
   ];
   for (const task of tasks) {
     try {
-      await task();
+      note(await task());
       reloaded++;
     } catch (failure) {
       if (!(failure instanceof Refusal)) throw failure;
-      for (const fault of failure.diagnostics) diagnostics.set(JSON.stringify(fault), fault);
+      note(failure.diagnostics);
     }
   }
   const status = report([...diagnostics.values()], options);
@@ -47,12 +50,13 @@ async function rebind(daemon: DaemonClient, { door, session, origin, file, direc
     whenUntrusted: 'ask',
     defaultFor: () => ({ host: hostNamed(adapter), route }),
   });
-  await daemon.call('rebind', { door, session, policy });
+  return daemon.call('rebind', { door, session, policy });
 }
 
 /** A printed hook that no session is using has no binding, only the policy on its record. */
-async function repin(door: Door): Promise<void> {
+async function repin(door: Door): Promise<readonly Diagnostic[]> {
   const { policy } = await loadContext({ config: door.policy?.file, whenUntrusted: 'refuse' });
-  await tryAdmission(policy, hostNamed(door.adapter), door.route);
+  const warnings = await tryAdmission(policy, hostNamed(door.adapter), door.route);
   saveDoor({ ...door, policy });
+  return warnings;
 }
