@@ -57,6 +57,14 @@ test('a file and folder that it made go away again', async () => {
   expect(existsSync(join(space.home, '.claude'))).toBe(false);
 });
 
+test('a link to a file that is not there is not replaced', async () => {
+  const space = new Workspace();
+  mkdirSync(join(space.home, '.claude'));
+  symlinkSync(join(space.root, 'unmounted/settings.json'), join(space.home, SETTINGS));
+  expect((await space.reins(['install', 'claude'])).stderr).toContain('leads to no file');
+  expect(lstatSync(join(space.home, SETTINGS)).isSymbolicLink()).toBe(true);
+});
+
 test('a linked file stays a link, with its mode', async () => {
   const space = new Workspace({ 'dotfile.json': '{}' });
   chmodSync(space.path('dotfile.json'), 0o640);

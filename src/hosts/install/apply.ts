@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -65,6 +66,10 @@ const without = (edit: FileEdit, text: string) => underBom(text, (plain) => edit
 export function planInstall(edits: readonly FileEdit[], earlier?: Receipt): () => Receipt {
   const planned = edits.map((edit) => {
     const text = read(edit.file);
+    if (text === undefined && lstatSync(edit.file, { throwIfNoEntry: false })) {
+      const message = 'This link leads to no file, so it was left alone.';
+      throw new Refusal(error('settings_unreadable', message, { file: edit.file, remedy: 'Mend it or remove it.' }));
+    }
     const known = earlier?.files[edit.file];
     const before =
       known && known.after === text ? known.before : text === undefined ? null : (without(edit, text) ?? null);
