@@ -249,12 +249,16 @@ describe('the holes of settings hooks', () => {
     expect(resumed.seen).toContain(tokenNamed('deploy'));
   });
 
-  test('a result goes out if the hook cannot run, and a later call is denied', async () => {
+  test('if the hook cannot run, the turn ends and the result stays in the conversation', async () => {
     const space = busyWorkspace();
     space.write({ 'break.sh': `rm -r ${space.stateDir}/doors; cat deploy.txt` });
-    const { results } = await takeTurn(agent, space, [shell('sh break.sh'), shell('touch ran')], printed(space));
+    const steps = [shell('sh break.sh'), shell('touch ran')];
+    expect((await takeTurn(agent, space, steps, printed(space))).seen).not.toContain(tokenNamed('deploy'));
+    const { results } = await takeTurn(agent, space, steps, {
+      direct: true,
+      args: (usual) => ['--continue', ...usual],
+    });
     expect(results[0]).toContain(tokenNamed('deploy'));
-    expect(results[1]).toContain('npm install --global');
     expect(space.has('ran')).toBe(false);
   });
 

@@ -33,7 +33,7 @@ const settingsHooks: Capabilities = {
     block: FULL,
     replace_input: FULL,
     replace_result: partial(FAILED_CALLS),
-    withhold_result: partial(FAILED_CALLS, 'if the hook itself cannot run, the result goes out'),
+    withhold_result: partial(FAILED_CALLS, 'if the hook itself cannot run, the result stays in the conversation'),
   },
 };
 
