@@ -8,7 +8,7 @@ import { findKey, storeKey } from './api/keys.ts';
 import type { Plane } from './plane.ts';
 import type { Timing } from './reconcile/pass.ts';
 import { Reconciler, USUAL_TIMING } from './reconcile/reconciler.ts';
-import { ROOT } from './store/records.ts';
+import { ROOT, RUNNING } from './store/records.ts';
 import { type Change, Store } from './store/store.ts';
 import { Vault } from './store/vault.ts';
 
@@ -50,6 +50,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await store.change(async (db) => {
       await checkSameInstallation(db, plane);
       await addFirstKey(db, options);
+      // While no control plane ran, a Compute may have lost any of them without a trace.
+      for (const { id } of await db.linked('agent', RUNNING)) await db.work.request('agent', id);
     });
     await once(http.listen(options.port, host), 'listening').catch(({ code }) => {
       const remedy = 'Give another --port or --host.';

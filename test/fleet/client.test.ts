@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { reins } from '../support/command.ts';
 import { fleetPolicy, KEY, startPlane } from './support/api.ts';
 import { Machine } from './support/machine.ts';
 
@@ -29,6 +30,8 @@ const FILES = { 'fleet.yaml': MANIFEST, 'aw.yaml': fleetPolicy(), 'openclaw.json
 it('takes an Agent from apply to delete, across a restart of the control plane', async () => {
   const machine = new Machine();
   machine.write(FILES);
+  await reins(['init', 'openclaw', '--force'], { cwd: machine.root });
+  expect(readFileSync(join(machine.root, 'aw.yaml'), 'utf8')).toContain('redact');
   const first = await machine.serve();
   for (const file of ['api.key', 'secret.key', 'fleet.db'])
     expect(statSync(join(machine.data, file)).mode & 0o077).toBe(0);

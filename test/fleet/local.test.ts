@@ -5,10 +5,13 @@ import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { projectRoot } from '../../src/config/repository.ts';
 import { DaemonClient } from '../../src/daemon/client.ts';
+import { LocalDriver } from '../../src/fleet/compute/local/index.ts';
+import { LogWriter, readLog } from '../../src/fleet/compute/local/log.ts';
 import { dataFolder } from '../../src/fleet/data-folder.ts';
 import { PLAIN_PATH } from '../support/command.ts';
 import { eventOf, providerOf, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { Api, fleetPolicy, startPlane, valuesOf } from './support/api.ts';
 import { askGateway, Machine } from './support/machine.ts';
 
@@ -68,6 +71,23 @@ it('runs a gateway under its policy, restarts it, puts it back, and removes all 
   expect([existsSync(folder), readdirSync(join(machine.data, 'ports')), machine.liveGateways]).toEqual([false, [], []]);
   await expect.poll(() => machine.processes).toEqual([]);
 }, 120_000);
+
+it('says so when OpenClaw is not installed', async () => {
+  const folder = scratchFolder();
+  const { api } = await startPlane({ driver: new LocalDriver(folder, {}, { PATH: folder }) });
+  expect(await api.deploy(await api.createAgent())).toMatchObject({ error: { code: 'RUNTIME_NOT_INSTALLED' } });
+});
+
+it('masks every form of a Secret in a log, and follows the log when it is set aside', async () => {
+  const file = join(scratchFolder(), 'log');
+  const log = new LogWriter(file, ['a"b&c', '{\r\n  line-of-a-key\r\n}', '']);
+  for (const line of ['a"b&c', '{"key":"a\\"b&c"}', '?key=a%22b%26c', 'line-of-a-key']) log.write(line);
+  const { lines, cursor } = await readLog(file, { tail: 9 });
+  expect(lines).toEqual(['•••', '{"key":"•••"}', '?key=•••', '•••']);
+  log.write('x'.repeat(9 << 20));
+  log.write('after');
+  expect((await readLog(file, { tail: 9, cursor })).lines).toEqual(['after']);
+});
 
 it('does not count a gateway as ready whose hooks are not live', async () => {
   const machine = new Machine();

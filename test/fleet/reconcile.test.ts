@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { openInstallation } from '../../src/fleet/admission/index.ts';
+import { startServer } from '../../src/fleet/server.ts';
 import { CODEX } from '../admission/support.ts';
 import { fleetPolicy, type Sent, startPlane, valuesOf } from './support/api.ts';
 
@@ -40,6 +41,15 @@ it('tries a back end again, and is idle once all is done', async () => {
   const calls = driver.calls.length;
   await sleep(200);
   expect(driver.calls).toHaveLength(calls);
+});
+
+it('starts again, at its own start, what the Compute has lost', async () => {
+  const { api, driver, settings } = await startPlane();
+  const { deploymentId } = await api.deploy(await api.createAgent());
+  await expect.poll(() => driver.calls.at(-1)).toMatch(/^retire/);
+  driver.running.clear();
+  onTestFinished((await startServer(settings)).close);
+  await expect.poll(() => [...driver.running.values()]).toMatchObject([{ revision: { id: deploymentId } }]);
 });
 
 it('lets a later deploy or a stop take the place of one under way', async () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { installationSchema, openInstallation } from '../../fleet/admission/index.ts';
@@ -64,7 +64,8 @@ export async function serve({ port, host, ...options }: ServeOptions): Promise<n
   console.log(`The control plane listens on ${server.url}`);
   if (!apiKey && existsSync(data.apiKey)) console.log(`Its first key is in ${data.apiKey}`);
   await stopped;
-  rmSync(data.url, { force: true });
+  // Another replica may have put its own there since.
+  if (existsSync(data.url) && readFileSync(data.url, 'utf8') === server.url) rmSync(data.url, { force: true });
   await server.close();
   return 0;
 }

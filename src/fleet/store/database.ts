@@ -1,4 +1,5 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dialect, type Generated, Kysely, PostgresDialect, SqliteDialect, type SqliteStatement } from 'kysely';
 import Sqlite from 'libsql';
 import type { auditView, View } from '../views.ts';
@@ -17,15 +18,24 @@ export const isPostgresUrl = (location: string) => /^postgres(ql)?:\/\//.test(lo
 
 /** `location` is a PostgreSQL URL, or the path of a SQLite file. */
 export async function connect(location: string): Promise<Database> {
-  return new Kysely({ dialect: isPostgresUrl(location) ? await postgres(location) : sqlite(location) });
+  return new Kysely({ dialect: await (isPostgresUrl(location) ? postgres : sqlite)(location) });
 }
 
 const MOST_PREPARED = 200;
 
-function sqlite(file: string): Dialect {
+async function sqlite(file: string): Promise<Dialect> {
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
   const database = new Sqlite(file);
-  database.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+  // When two turn a new file to WAL at once, SQLite refuses one without waiting.
+  for (let tries = 1; ; tries++) {
+    try {
+      database.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+      break;
+    } catch (failure) {
+      if ((failure as NodeJS.ErrnoException).code !== 'SQLITE_BUSY' || tries === 5) throw failure;
+      await sleep(100);
+    }
+  }
   const prepared = new Map<string, SqliteStatement>();
   function prepare(sql: string): SqliteStatement {
     if (prepared.size > MOST_PREPARED) prepared.clear();

@@ -32,9 +32,12 @@ export const MIGRATIONS: readonly Migration[] = [
 /** Brings the store to the newest version, wholly or not at all. Replicas may start together. */
 export async function migrate(database: Database, isPostgres: boolean, migrations = MIGRATIONS): Promise<void> {
   const types = isPostgres ? { name: 'TEXT COLLATE "C"', serial: 'BIGSERIAL' } : { name: 'TEXT', serial: 'INTEGER' };
+  // On its own: SQLite will not wait for the lock in a transaction that began by reading, as this may.
   await database.transaction().execute(async (tx) => {
     if (isPostgres) await sql`SELECT pg_advisory_xact_lock(hashtext('reins migration'))`.execute(tx);
     await sql`CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)`.execute(tx);
+  });
+  await database.transaction().execute(async (tx) => {
     const { value } = await tx
       .insertInto('settings')
       .values({ name: 'version', value: '0' })

@@ -65,10 +65,19 @@ export const PLACES: { readonly [K in Kind]: (record: Stored[K]) => readonly [pa
   provisioning: ({ namespaceId, requestId }) => [namespaceId, requestId],
 };
 
+/** Each Agent with an active revision is linked to this. */
+export const RUNNING = 'running';
+
 /** What a record can be found by, beside its id and its name. */
 export const LINKS: { readonly [K in Kind]?: (record: Stored[K]) => readonly (string | null | undefined)[] } = {
   key: ({ hash }) => [hash],
-  agent: (agent) => [agent.configurationId, agent.policyId, agent.active?.policy.id, agent.pending?.policy.id],
+  agent: ({ configurationId, policyId, active, pending }) => [
+    configurationId,
+    policyId,
+    active?.policy.id,
+    pending?.policy.id,
+    active && RUNNING,
+  ],
 };
 
 export const newId = (prefix: string) => `${prefix}_${randomUUID()}`;

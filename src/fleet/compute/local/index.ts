@@ -150,9 +150,9 @@ export class LocalDriver implements RuntimeDriver {
     };
     while (!signal.aborted) {
       const ids = new Set(namesIn(this.#agents));
-      for (const id of seen.keys()) if (!ids.has(id)) seen.delete(id);
       // What could not be read or passed on is tried again in the next round.
-      await Promise.allSettled([...ids].map(look));
+      await Promise.allSettled([...new Set([...ids, ...seen.keys()])].map(look));
+      for (const id of seen.keys()) if (!ids.has(id)) seen.delete(id);
       await sleep(WATCH_MS, undefined, { signal }).catch(() => {});
     }
   }

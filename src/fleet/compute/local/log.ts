@@ -8,6 +8,8 @@ import type { LogQuery, RuntimeDriver } from '../driver.ts';
 /** A log that has grown to this is set aside, in the place of the last that was. */
 const ROTATE_BYTES = 8 * 1024 * 1024;
 const MOST_READ_BYTES = 1024 * 1024;
+/** In a Secret of several lines, a shorter one is punctuation. */
+const SHORTEST_LINE = 3;
 
 export class LogWriter {
   readonly #file: string;
@@ -16,7 +18,10 @@ export class LogWriter {
   /** No line of any of `secrets` reaches the file, as it is or as JSON or a URL would write it. */
   constructor(file: string, secrets: readonly string[]) {
     this.#file = file;
-    const lines = secrets.flatMap((secret) => secret.split(/[\r\n]+/)).map((line) => line.trim());
+    const lines = secrets.flatMap((secret) => {
+      const parts = secret.trim().split(/\s*[\r\n]\s*/);
+      return parts.length > 1 ? parts.filter((part) => part.length >= SHORTEST_LINE) : parts;
+    });
     const forms = lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
     this.#hidden = [...new Set(forms)].filter(Boolean).sort((one, other) => other.length - one.length);
   }
