@@ -117,6 +117,7 @@ test.each<[string, string[], Record<string, string>, RegExp]>([
     { 'p.yaml': policyOf({ agents: { a: { adapter: 'claude', argv: ['claude', '--safe-mode'] } } }) },
     /--safe-mode/,
   ],
+  ['a command after an option', ['claude', '--', '--verbose', 'agents'], {}, /outside this launch/],
   ['a background session', ['claude', '--', '--bg'], {}, /outside this launch/],
   [
     'disableAllHooks',

@@ -77,6 +77,7 @@ async function checkInstalled(host: Host): Promise<Finding[]> {
   const door = standingDoor(host, 'installed');
   const install = `Run \`reins install ${host.adapter}\``;
   const edits = host.routes.installed && (await installationOf(door))?.edits;
+  if (host.adapter === 'reins') return [];
   if (!edits)
     return [
       note('installed', `${host.title} takes no permanent hooks: only \`reins run ${host.adapter}\` is covered.`),

@@ -51,7 +51,10 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   const [program, ...fixedArgs] = request.argv;
   const words = [...fixedArgs, ...request.args];
   refuseOptions(words, REFUSED_OPTIONS);
-  const command = REFUSED_COMMANDS.find((name) => name === words[0] || name === request.args[0]);
+  const prints = optionWords(words).some((word) => /^(--print|-[a-z]*p[a-z]*)$/.test(word));
+  // Options may stand before a command. After --print, such a word is the prompt.
+  const candidates = prints ? [words[0], request.args[0]] : optionWords(words);
+  const command = REFUSED_COMMANDS.find((name) => candidates.includes(name));
   if (command) throw wouldEscape(command, RUNS_ELSEWHERE);
 
   // Only the last --settings counts, so the user's are folded into ours.
@@ -71,10 +74,9 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   // After the policy's own words, which may be a wrapper's, and before any `--`.
   const at = optionWords(fixed.rest).length;
   const ours = [`--settings=${join(folder, 'settings.json')}`, `--plugin-dir=${join(folder, 'plugin')}`];
-  const headless = !interactive || optionWords(words).some((word) => /^(--print|-[a-z]*p[a-z]*)$/.test(word));
   return {
     argv: [program, ...fixed.rest.toSpliced(at, 0, ...ours), ...passed.rest],
     files: { 'settings.json': JSON.stringify(settings), ...pluginFiles(request.events.has('model.before_request')) },
-    proofWithinMs: headless ? HEADLESS_PROOF_MS : undefined,
+    proofWithinMs: prints || !interactive ? HEADLESS_PROOF_MS : undefined,
   };
 }
