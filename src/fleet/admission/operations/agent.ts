@@ -2,12 +2,20 @@ import type { JsonObject } from '../../../engine/json.ts';
 import type { Installation } from '../installation.ts';
 import type { Agent, Configuration, PlannedAgent, StoredAgent } from '../resources.ts';
 import { checkGeneralSettings } from '../rules/general.ts';
-import { readModelPolicy } from '../rules/model-policy.ts';
+import { type ModelPolicy, readModelPolicy } from '../rules/model-policy.ts';
 import { Setting } from '../setting.ts';
 import { chain, type Faults, invalid, type Verdict, verdictOf, withStatus } from '../verdict.ts';
 import { saveRules } from './configuration.ts';
 import { authMentions, bindingMentions, repositoryMentions, resolve, type Scope } from './scope.ts';
 import * as steps from './steps.ts';
+
+/** The Configuration that an Agent is judged on. */
+interface Saved {
+  readonly values: JsonObject;
+  readonly policy: ModelPolicy;
+  /** Those of its general settings, unless they are reported already. */
+  readonly faults: Faults;
+}
 
 /** An Agent's create or, with `stored`, its update. `configuration` is the stored one that the Agent names. */
 export async function admitAgent(
@@ -16,7 +24,9 @@ export async function admitAgent(
   configuration: Configuration,
   stored?: StoredAgent,
 ): Promise<Verdict> {
-  return verdictOf(await agentFaults(scope, agent, configuration.values, stored));
+  const root = new Setting(configuration.values);
+  const saved = { values: configuration.values, policy: readModelPolicy(root), faults: checkGeneralSettings(root) };
+  return verdictOf(await agentFaults(scope, agent, saved, stored));
 }
 
 /** The preflight: whether this Configuration would save, and this Agent could then be created on it. */
@@ -26,34 +36,28 @@ export async function admitDraft(scope: Scope, agent: PlannedAgent, configuratio
   const { foreign } = await resolve(scope, bindingMentions(secretBindings));
   const isTaken = agent.name !== undefined && (await scope.lookup?.isAgentNameTaken(agent.name));
   const taken = isTaken ? [invalid({ path: ['name'] }, 'name_taken', 'It must be unique in the Namespace.')] : [];
+  const policy = readModelPolicy(new Setting(values));
   return verdictOf(
     foreign,
-    saveRules(scope.installation, values, secretBindings),
-    await agentFaults(scope, agent, values),
+    saveRules(scope.installation, values, secretBindings, undefined, policy),
+    await agentFaults(scope, agent, { values, policy, faults: [] }),
     withStatus(409, taken),
   );
 }
 
-async function agentFaults(
-  scope: Scope,
-  agent: PlannedAgent,
-  values: JsonObject,
-  stored?: StoredAgent,
-): Promise<Faults> {
+async function agentFaults(scope: Scope, agent: PlannedAgent, saved: Saved, stored?: StoredAgent): Promise<Faults> {
   const auth = await resolve(scope, authMentions(agent));
   const repositories = await resolve(scope, repositoryMentions(agent));
   // A Secret that is gone is left to deployment, so that the Agent can still be edited.
   const checked = auth.missing.length ? { ...agent, harnessAuth: null } : agent;
-  return chain(auth.foreign, agentRules(scope.installation, checked, values, stored), repositories.missing);
+  return chain(auth.foreign, agentRules(scope.installation, checked, saved, stored), repositories.missing);
 }
 
-function* agentRules(installation: Installation, agent: PlannedAgent, saved: JsonObject, stored?: StoredAgent): Faults {
+function* agentRules(installation: Installation, agent: PlannedAgent, saved: Saved, stored?: StoredAgent): Faults {
   const { compute, sandbox } = installation;
-  const root = new Setting(saved);
+  const { policy } = saved;
   yield* steps.checkSandboxMode(installation, agent);
-  yield* checkGeneralSettings(root);
-
-  const policy = readModelPolicy(root);
+  yield* saved.faults;
   yield* policy.conflicts.filter(({ code }) => code === 'fallback_provider');
   if (!policy.harness) return;
   const harness = { id: policy.harness, mode: steps.modeOf(agent) };
@@ -61,7 +65,7 @@ function* agentRules(installation: Installation, agent: PlannedAgent, saved: Jso
   if (unapproved?.status === 400) yield unapproved;
   if (unapproved) return;
 
-  const { values, faults } = steps.admittedValues(installation, saved, harness);
+  const { values, faults } = steps.admittedValues(installation, saved.values, harness);
   yield* faults;
   const auth = agent.harnessAuth;
   if (policy.primary && auth && (auth.method === 'runtime' || steps.isSecretBacked(auth))) {

@@ -20,13 +20,14 @@ export function* saveRules(
   values: JsonObject,
   secretBindings: JsonObject | undefined,
   unresolved?: Unresolved,
+  policy = readModelPolicy(new Setting(values, unresolved)),
 ): Faults {
   const root = new Setting(values, unresolved);
   yield* checkBindingNames(secretBindings);
   yield* checkProviderSettings(root);
   yield* checkGeneralSettings(root);
   yield* checkRoster(root);
-  yield* readModelPolicy(root).conflicts;
+  yield* policy.conflicts;
   yield* ask(() => compute.validateConfiguration?.(values, { unresolved }));
   if (compute.bindsChannelSecrets && secretBindings && !unresolved) yield* checkChannelBindings(root, secretBindings);
   yield* checkNoInlineCredentials(root);
