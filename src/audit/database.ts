@@ -38,6 +38,13 @@ export function openDatabase(stateDir: string): AuditDatabase {
   }
 }
 
+/** An empty store that lives only in memory. */
+export function scratchDatabase(): AuditDatabase {
+  const database = new Database(':memory:');
+  migrate(database, '');
+  return database;
+}
+
 export function unusableStore(stateDir: string, failure: unknown): Refusal {
   const cause = (failure as NodeJS.ErrnoException).code || 'unknown cause';
   return new Refusal(

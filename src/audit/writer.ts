@@ -16,9 +16,9 @@ export class AuditWriter {
   readonly #insert: Database.Statement<unknown[]>;
   #head: { id: number; hash: string };
 
-  constructor(stateDir: string) {
+  constructor(stateDir: string, database: AuditDatabase = openDatabase(stateDir)) {
     this.#stateDir = stateDir;
-    this.#database = openDatabase(stateDir);
+    this.#database = database;
     try {
       const columns = ['id', 'hash', ...ENTRY_FIELDS];
       this.#insert = this.#database.prepare(

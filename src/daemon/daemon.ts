@@ -22,7 +22,7 @@ export class Daemon implements Omit<Control, 'stop'> {
   lastUsedAt = Date.now();
   readonly #place: DaemonPlace;
   readonly #address: Address;
-  readonly #services: Services & { readonly audit: AuditWriter };
+  readonly #services: Services;
   readonly #maskKey: string;
   readonly #startedAt = Date.now();
   readonly #version = installedVersion();

@@ -12,7 +12,7 @@ import { logFault } from './own-fault.ts';
 import { pausedUntil } from './pause.ts';
 
 export interface Services {
-  readonly audit: Pick<AuditWriter, 'append'>;
+  readonly audit: AuditWriter;
   readonly grants: Grants;
 }
 

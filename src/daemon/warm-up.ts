@@ -2,9 +2,12 @@
 // adds about a third to every hook. This sends made-up calls down the same code, through a listener and a door of its own.
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
+import { scratchDatabase } from '../audit/database.ts';
+import { AuditWriter } from '../audit/writer.ts';
 import { defaultPolicy } from '../config/default-policy.ts';
 import { claude } from '../hosts/claude/index.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
+import { packageFile } from '../process/installation.ts';
 import { Binding } from './binding.ts';
 import { Grants } from './grants.ts';
 import { OpenDoor } from './open-door.ts';
@@ -12,8 +15,10 @@ import type { DaemonPlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { Session } from './session.ts';
 
-const CALLS = 500;
-const PROJECT = '/reins-warm-up/project';
+/** About a second's work, once for each daemon that a relay calls. V8 needs thousands to compile what runs once a call. */
+const CALLS = 4000;
+/** Any folder that exists will do. */
+const PROJECT = packageFile('docs');
 const COMMANDS = [
   'make test 2>&1 | tee "$TMPDIR/log" | tail -n 5',
   'git diff --stat && git commit -am "Say why"',
@@ -21,6 +26,8 @@ const COMMANDS = [
   'while read -r name; do sed -n 1,20p "lib/$name"; done < list.txt',
   'CI=1 env node -e "console.log(1)" > /dev/null || grep -c x README.md',
   'git clean -fd',
+  `cargo build -p app && python3 -c "import sys; print(open('a.txt').read())"`,
+  'for n in 1 2; do timeout 5 npm run "task-$n"; done; mkdir -p out',
 ];
 
 /** Nothing is run or recorded, and no provider of the user's hears of it. */
@@ -37,9 +44,11 @@ export async function warmUp(place: DaemonPlace): Promise<void> {
     env,
     maskKey: '',
   });
+  const database = scratchDatabase();
+  const audit = new AuditWriter(place.stateDir, database);
   const pauseFile = `${PROJECT}/pause`;
   const open = new OpenDoor({ version: 1, id: 'warm-up', adapter: 'claude', route: 'printed', place, pauseFile });
-  open.sessions.set('warm-up', new Session(binding, { audit: { append: () => 0 }, grants: new Grants() }, pauseFile));
+  open.sessions.set('warm-up', new Session(binding, { audit, grants: new Grants() }, pauseFile));
   const server = createServer({ noDelay: true }, (socket) =>
     serveRelay(socket, {
       doorOpenedBy: (secret) => (secret === open.callerSecret ? open : undefined),
@@ -62,6 +71,8 @@ export async function warmUp(place: DaemonPlace): Promise<void> {
     );
     await once(socket, 'data');
     socket.destroy();
+    if (n % 100 === 0) database.exec('DELETE FROM audit');
   }
+  audit.close();
   server.close();
 }
