@@ -13,8 +13,6 @@ export const peerCommand = () =>
 
 export const PEER_ENV = { CC_SAFETY_NET_NO_UPDATE_CHECK: '1' };
 
-const ROUNDS = 150;
-
 export function hook(): Promise<Figure[]> {
   return atSite(async (site) => {
     const relay = site.reins(['hook', 'claude', '--print']).trim();
@@ -31,16 +29,15 @@ export function hook(): Promise<Figure[]> {
       });
     const results = [0, 1, 2].map(result);
 
-    const times = await race(
-      {
-        empty: (n) => void shell('', preToolUse(site.cwd, n)),
-        reins: guarded(relay),
-        node: (n) => void shell(nodeStart, preToolUse(site.cwd, n)),
-        peer: guarded(peerCommand()),
-      },
-      { rounds: ROUNDS },
-    );
-    assert.equal(site.reins(['audit', '--json']).trim().split('\n').length, ROUNDS + 2);
+    const contenders = {
+      empty: (n: number) => void shell('', preToolUse(site.cwd, n)),
+      reins: guarded(relay),
+      node: (n: number) => void shell(nodeStart, preToolUse(site.cwd, n)),
+      peer: guarded(peerCommand()),
+    };
+    const inRuns = await race(contenders, { rounds: 30, warmUp: 0, run: { untimed: 2, timed: 3 } });
+    const singly = await race(contenders, { rounds: 150, warmUp: 0, firstInput: 150 });
+    assert.equal(site.reins(['audit', '--json']).trim().split('\n').length, 300);
     const large = await race(
       {
         result: (n) => assert.equal(shell(relay, results[n % 3] ?? ''), '{}\n'),
@@ -49,12 +46,19 @@ export function hook(): Promise<Figure[]> {
       { rounds: 20 },
     );
 
-    const [reins, node, peer] = [times.reins - times.empty, times.node - times.empty, times.peer - times.empty];
+    const compare = (how: string, { empty, ...times }: typeof singly): Figure[] => {
+      const [reins, node, peer] = [times.reins - empty, times.node - empty, times.peer - empty];
+      return [
+        { name: `${how}: empty sh -c, taken off the next three`, ms: empty },
+        { name: `${how}: Reins, guard and audit on`, ms: reins },
+        { name: `${how}: cc-safety-net`, ms: peer, ratio: { of: 'times Reins', value: peer / reins, atLeast: 25 } },
+        { name: `${how}: node -e ''`, ms: node, ratio: { of: 'times Reins', value: node / reins, atLeast: 8 } },
+      ];
+    };
     return [
-      { name: 'empty sh -c, taken off the next three', ms: times.empty },
-      { name: 'Reins, guard and audit on', ms: reins },
-      { name: 'cc-safety-net', ms: peer, ratio: { of: 'times Reins', value: peer / reins, atLeast: 25 } },
-      { name: "node -e ''", ms: node, ratio: { of: 'times Reins', value: node / reins, atLeast: 8 } },
+      ...compare('in runs', inRuns),
+      // Each call then follows another program, and finds the processor's caches cold.
+      ...compare('singly', singly),
       {
         name: 'Reins, a 1 MB result with redaction',
         ms: large.result,

@@ -1,7 +1,8 @@
 // A scripted task of 50 shell calls, from the command's start to its exit: the kernel under the default policy,
-// beside Claude Code and Codex with no hooks at all.
+// beside Claude Code and Codex with no hooks at all, and Claude Code under that policy too.
 import assert from 'node:assert';
 import { join } from 'node:path';
+import { defaultPolicy } from '../src/config/default-policy.ts';
 import { stopDaemon } from '../src/daemon/lifecycle.ts';
 import type { Host } from '../src/hosts/host.ts';
 import { startScriptedModel } from '../src/hosts/rehearsal/scripted-model.ts';
@@ -43,12 +44,17 @@ async function timeTask(site: Site, host: Host, command: readonly string[]): Pro
 
 export function kernel(): Promise<Figure[]> {
   return atSite(async (site) => {
+    const policy = join(site.home, 'claude.yaml');
+    const text = defaultPolicy([{ ...claudeAgent.host, capabilities: claudeAgent.host.routes.launched }]);
+    const ownDaemon = text.replace('state_dir: auto', `state_dir: ${site.home}/claude-state`);
+    writeFiles(site.home, { 'claude.yaml': ownDaemon.replace('[claude]', JSON.stringify(claudeAgent.argv())) });
     const own = () => timeTask(site, reins, [...REINS, 'agent']);
-    const { cold, warm, claude, codex } = await race(
+    const { cold, warm, claude, codex, governed } = await race(
       {
         cold: () => stopDaemon(site.stateDir).then(own),
         warm: own,
         claude: () => timeTask(site, claudeAgent.host, claudeAgent.argv()),
+        governed: () => timeTask(site, claudeAgent.host, [...REINS, 'run', '--config', policy, 'claude', '--']),
         codex: () => timeTask(site, codexAgent.host, codexAgent.argv()),
       },
       { rounds: ROUNDS, warmUp: 1 },
@@ -63,6 +69,11 @@ export function kernel(): Promise<Figure[]> {
       { name: 'reins agent, with the daemon running', ms: warm },
       beside('Claude Code', claude),
       beside('Codex', codex),
+      {
+        name: 'Claude Code under the same policy',
+        ms: governed,
+        ratio: { of: 'times the first', value: governed / cold },
+      },
     ];
   });
 }

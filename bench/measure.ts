@@ -2,17 +2,26 @@ import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { printTable } from '../src/cli/table.ts';
 
-/** Does one timed thing, or gives its own time in milliseconds. `round` lets it vary its input. */
-export type Contender = (round: number) => unknown;
+/** Does one timed thing, or gives its own time in milliseconds. `n` counts its calls, and lets it vary its input. */
+export type Contender = (n: number) => unknown;
 
 export function median(values: readonly number[]): number {
   return values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
+interface Schedule {
+  readonly rounds: number;
+  /** Rounds before those that count. */
+  readonly warmUp?: number;
+  /** The calls that a contender makes in its turn. */
+  readonly run?: { readonly untimed: number; readonly timed: number };
+  readonly firstInput?: number;
+}
+
 /** Median milliseconds of each. They take turns within each round, so that all meet the same machine. */
 export async function race<Name extends string>(
   contenders: Record<Name, Contender>,
-  { rounds, warmUp = 2 }: { rounds: number; warmUp?: number },
+  { rounds, warmUp = 2, run = { untimed: 0, timed: 1 }, firstInput = 0 }: Schedule,
 ): Promise<Record<Name, number>> {
   const entries = Object.entries<Contender>(contenders).map(([name, contender]) => ({
     name,
@@ -25,9 +34,13 @@ export async function race<Name extends string>(
     for (const { contender, times } of entries.toSorted((one, other) =>
       place(one.name).localeCompare(place(other.name)),
     )) {
-      const startedAt = performance.now();
-      const own = await contender(round);
-      if (round >= warmUp) times.push(typeof own === 'number' ? own : performance.now() - startedAt);
+      const length = run.untimed + run.timed;
+      for (let call = 0; call < length; call++) {
+        const startedAt = performance.now();
+        const own = await contender(firstInput + round * length + call);
+        if (round >= warmUp && call >= run.untimed)
+          times.push(typeof own === 'number' ? own : performance.now() - startedAt);
+      }
     }
   }
   return Object.fromEntries(entries.map(({ name, times }) => [name, median(times)])) as Record<Name, number>;

@@ -15,7 +15,7 @@ import type { DaemonPlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { Session } from './session.ts';
 
-/** About a second's work, once for each daemon that a relay calls. V8 needs thousands to compile what runs once a call. */
+/** About two seconds' work, once for each daemon that a relay calls. V8 needs thousands to compile what runs once a call. */
 const CALLS = 4000;
 /** Any folder that exists will do. */
 const PROJECT = packageFile('docs');
