@@ -53,18 +53,19 @@ export function isOutdated(door: Door): boolean {
   return (statSync(join(doorFolder(door), 'relay'), { throwIfNoEntry: false })?.mtimeMs ?? 0) < installedAt();
 }
 
-/** Furnishes a printed door, and shows that it works under the policy here. Gives its commands and admission's warnings. */
+/** Furnishes a printed door, and shows that it works under the policy here. Gives its command and admission's warnings. */
 export async function setUpDoor(door: Door, context: Context) {
-  const relay = relayCommands(doorFolder(door), environment());
+  // One compound command, so that a pipe or a redirection that a person puts beside it applies to all of it.
+  const command = `{ ${relayCommands(doorFolder(door), environment()).closed}; }`;
   await furnish(door);
   const session = randomUUID();
   const { daemon, warnings } = await attach({ door, session, directory: process.cwd(), context });
   try {
-    probe(relay.closed, session);
+    probe(command, session);
   } finally {
     await daemon.call('release', { door: door.id, session });
   }
-  return { relay, warnings };
+  return { command, warnings };
 }
 
 /** Sends an event that no host has, and that is therefore ignored, down the whole path. */

@@ -28,6 +28,15 @@ test('no objection is {}, and never an allow', async () => {
   expect(await hook.before(DESTRUCTIVE)).toMatch(BY_THE_GUARD);
 });
 
+test('the printed command can stand in a pipeline, or take a redirection', async () => {
+  const space = new Workspace();
+  const printed = await Hook.print(space);
+  writeFiles(space.root, { payload: printed.payload(DESTRUCTIVE) });
+  for (const line of [`cat payload | ${printed.command}`, `${printed.command} < payload`]) {
+    expect((await new Hook(space, line).raw('')).stdout).toContain('"deny"');
+  }
+});
+
 test.each([
   ['spaces, quotes and accents', `it's "a" $HOME é`],
   ['more than a socket path can hold', 'h'.repeat(120)],

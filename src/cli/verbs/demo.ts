@@ -40,8 +40,8 @@ export async function demo({ json }: JsonOption): Promise<number> {
     defaultFor: () => ({ host: claude, route: 'printed' }),
   });
   try {
-    const { relay } = await setUpDoor(standingDoor(claude, 'printed', context), context);
-    const calls = tour(relay.closed, project);
+    const { command } = await setUpDoor(standingDoor(claude, 'printed', context), context);
+    const calls = tour(command, project);
     const reader = new AuditReader(context.place.stateDir);
     const [rows, chain] = [[...reader.rows({})], reader.verify()];
     if (json) {

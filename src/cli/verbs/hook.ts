@@ -12,12 +12,12 @@ export async function hook(name: string, { config, json }: ConfigOption & JsonOp
   const door = standingDoor(host, 'printed', context);
   // Hooks printed earlier use the same door, and a policy that is refused must not replace theirs.
   if (door.policy) await tryAdmission(door.policy, host, 'printed');
-  const { relay, warnings } = await setUpDoor(door, context);
+  const { command, warnings } = await setUpDoor(door, context);
   if (json) {
-    console.log(JSON.stringify({ ok: true, command: relay.closed, diagnostics: warnings.map(toJson) }));
+    console.log(JSON.stringify({ ok: true, command, diagnostics: warnings.map(toJson) }));
   } else {
     noteCoverage(host, 'printed', warnings, pausedUntil(door.pauseFile));
-    console.log(relay.closed);
+    console.log(command);
   }
   return 0;
 }
