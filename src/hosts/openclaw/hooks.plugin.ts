@@ -20,7 +20,10 @@ const WAIT = { timeoutMs: HOOK_TIMEOUT_MS };
 const LAST = { ...WAIT, priority: Number.MIN_SAFE_INTEGER };
 
 /** Where this session's tools work, which OpenClaw does not tell a hook before the call. */
-function workingDirectory({ config, runtime }: PluginApi, { agentId, sessionKey }: HookContext): string | undefined {
+function workingDirectory({ config, runtime }: PluginApi, context: HookContext): string | undefined {
+  // A subagent's hooks name no agent, only the session that asked for it: `agent:ID:…`.
+  const sessionKey = context.sessionKey ?? asText(context.requesterSessionKey);
+  const agentId = context.agentId ?? /^agent:([^:]+):/.exec(sessionKey ?? '')?.[1];
   if (!agentId) return undefined;
   const session = sessionKey ? runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
   const { entries, defaults } = asObject(config.agents);
