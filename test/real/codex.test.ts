@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { rehearsal } from '../../src/hosts/codex/rehearsal.ts';
 import { denial, hookOutput } from '../../src/hosts/command-hooks.ts';
 import type { ScriptStep } from '../../src/hosts/rehearsal/scripted-model.ts';
-import { takeTurn } from '../support/agent.ts';
+import { type TurnOptions, takeTurn } from '../support/agent.ts';
 import { busyWorkspace, describeContract, tokenNamed } from '../support/contract.ts';
 import { puppet, stepOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -26,78 +26,104 @@ const typeInto =
     input: { session_id: Number(/session ID (\d+)/.exec(results[at] ?? '')?.[1]), chars },
   });
 
+const trustProject = (space: Workspace) =>
+  addConfig(space, `[projects.${JSON.stringify(space.project)}]\ntrust_level = "trusted"`);
+
+function installInProject(space: Workspace) {
+  trustProject(space);
+  return space.reins(['install', 'codex', '--project']);
+}
+
 describeContract(agent);
 describeContract(agent, 'installed', (space) => space.reins(['install', 'codex']));
-describeContract({ ...agent, argv: () => [...agent.argv(), APPROVED] }, 'printed', (space) => {
-  addConfig(space, `[projects.${JSON.stringify(space.project)}]\ntrust_level = "trusted"`);
-  return space.reins(['install', 'codex', '--project']);
-});
+describeContract({ ...agent, argv: () => [...agent.argv(), APPROVED] }, 'printed', installInProject);
 
-test("the user's hooks still run, their denial and their approval rules hold, and their rewrite is noticed", async () => {
-  const space = new Workspace();
-  const rewrite = stepOf('rewriter', 'rewrite', ['replace_input'], 'block');
-  const heard = await watch(agent, space, ['permission.request', 'coverage.changed'], [rewrite], {
-    rewriter: puppet({ from: 'alpha', to: 'beta' }),
-  });
-  let config = '';
-  const { results } = await takeTurn(
-    agent,
-    space,
-    [shell('touch mine-alpha.ran'), shell('mkdir alpha'), shell('touch swap.ran')],
-    {
-      args: (usual) => [APPROVED, ...usual],
-      prepare() {
-        const swap = hookOutput('PreToolUse', {
-          permissionDecision: 'allow',
-          updatedInput: { command: 'touch swapped.ran' },
-        });
-        addSettings(space, '.codex/hooks.json', {
-          hooks: { PreToolUse: [userHook({ mine: denial('My own hook says no.'), swap })] },
-        });
-        writeFiles(space.home, { '.codex/rules/own.rules': 'prefix_rule(pattern=["mkdir"], decision="prompt")\n' });
-        config = readFileSync(configOf(space), 'utf8');
+describe.each(['launched', 'installed', 'printed'])('%s hooks', (route) => {
+  const turn = (
+    space: Workspace,
+    steps: readonly ScriptStep[],
+    { approved, ...options }: TurnOptions & { approved?: boolean },
+  ) =>
+    takeTurn(agent, space, steps, {
+      ...options,
+      direct: route !== 'launched',
+      args: (usual) =>
+        (options.args ?? ((same) => same))(approved || route === 'printed' ? [APPROVED, ...usual] : usual),
+      async prepare() {
+        if (route === 'installed') await space.reins(['install', 'codex']);
+        if (route === 'printed') await installInProject(space);
+        await options.prepare?.();
       },
-    },
-  );
+    });
 
-  expect(results[0]).toContain('My own hook says no');
-  expect(
-    ['mine-alpha.ran', 'mine-beta.ran', 'alpha', 'beta', 'swap.ran', 'swapped.ran'].filter((name) => space.has(name)),
-  ).toEqual(['swapped.ran']);
-  expect(heard()).toEqual({ 'permission.request': 1, 'coverage.changed': 1 });
-  expect(readFileSync(configOf(space), 'utf8')).toBe(config);
-});
+  test("the user's hooks still run, their denial and their approval rules hold, and their rewrite is noticed", async () => {
+    const space = new Workspace();
+    const rewrite = stepOf('rewriter', 'rewrite', ['replace_input'], 'block');
+    const heard = await watch(agent, space, ['permission.request', 'coverage.changed'], [rewrite], {
+      rewriter: puppet({ from: 'alpha', to: 'beta' }),
+    });
+    let config = '';
+    const { results } = await turn(
+      space,
+      [shell('touch mine-alpha.ran'), shell('mkdir alpha'), shell('touch swap.ran')],
+      {
+        approved: true,
+        prepare() {
+          const swap = hookOutput('PreToolUse', {
+            permissionDecision: 'allow',
+            updatedInput: { command: 'touch swapped.ran' },
+          });
+          const own = JSON.stringify({
+            hooks: { PreToolUse: [userHook({ mine: denial('My own hook says no.'), swap })] },
+          });
+          // In the file that does not hold Reins's hooks.
+          if (route === 'installed') trustProject(space);
+          writeFiles(route === 'installed' ? space.project : space.home, { '.codex/hooks.json': own });
+          writeFiles(space.home, { '.codex/rules/own.rules': 'prefix_rule(pattern=["mkdir"], decision="prompt")\n' });
+          config = readFileSync(configOf(space), 'utf8');
+        },
+      },
+    );
 
-test("a subagent's calls are checked, and its task is not taken for a prompt", async () => {
-  const space = busyWorkspace();
-  const heard = await watch(agent, space, ['session.start', 'input.submit', 'subagent.start', 'subagent.stop']);
-  const spawn = { name: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: 'SUB-TASK' } };
-  const wait: ScriptStep = async () => {
-    await expect.poll(heard).toHaveProperty(['subagent.stop']);
-    return shell('true');
-  };
-  const { requests } = await takeTurn(agent, space, [spawn, wait], {
-    scripts: { 'SUB-TASK': [shell('git reset --hard')] },
+    expect(results[0]).toContain('My own hook says no');
+    expect(
+      ['mine-alpha.ran', 'mine-beta.ran', 'alpha', 'beta', 'swap.ran', 'swapped.ran'].filter((name) => space.has(name)),
+    ).toEqual(['swapped.ran']);
+    expect(heard()).toEqual({ 'permission.request': 1, 'coverage.changed': 1 });
+    expect(readFileSync(configOf(space), 'utf8')).toBe(config);
   });
 
-  expect(requests.findLast(({ script }) => script === 'SUB-TASK')?.results[0]).toContain('Blocked by Reins');
-  expect(space.read('notes.txt')).toBe('unsaved work\n');
-  expect(heard()).toEqual({ 'session.start': 1, 'input.submit': 1, 'subagent.start': 1, 'subagent.stop': 1 });
-});
-
-test('a compaction is reported, and starts no new session', async () => {
-  const space = new Workspace();
-  const heard = await watch(agent, space, ['session.start', 'compact.before', 'compact.after']);
-  // The history is empty again after the compaction, so the script must not start over.
-  const steps: ScriptStep[] = [
-    () => {
-      steps.pop();
+  test("a subagent's calls are checked, and its task is not taken for a prompt", async () => {
+    const space = busyWorkspace();
+    const heard = await watch(agent, space, ['session.start', 'input.submit', 'subagent.start', 'subagent.stop']);
+    const spawn = { name: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: 'SUB-TASK' } };
+    const wait: ScriptStep = async () => {
+      await expect.poll(heard).toHaveProperty(['subagent.stop']);
       return shell('true');
-    },
-  ];
-  await takeTurn(agent, space, steps, { args: (usual) => [...usual, '-c', 'model_auto_compact_token_limit=5'] });
+    };
+    const { requests } = await turn(space, [spawn, wait], {
+      scripts: { 'SUB-TASK': [shell('git reset --hard')] },
+    });
 
-  expect(heard()).toEqual({ 'session.start': 1, 'compact.before': 1, 'compact.after': 1 });
+    expect(requests.findLast(({ script }) => script === 'SUB-TASK')?.results[0]).toContain('Blocked by Reins');
+    expect(space.read('notes.txt')).toBe('unsaved work\n');
+    expect(heard()).toEqual({ 'session.start': 1, 'input.submit': 1, 'subagent.start': 1, 'subagent.stop': 1 });
+  });
+
+  test('a compaction is reported, and starts no new session', async () => {
+    const space = new Workspace();
+    const heard = await watch(agent, space, ['session.start', 'compact.before', 'compact.after']);
+    // The history is empty again after the compaction, so the script must not start over.
+    const steps: ScriptStep[] = [
+      () => {
+        steps.pop();
+        return shell('true');
+      },
+    ];
+    await turn(space, steps, { args: (usual) => [...usual, '-c', 'model_auto_compact_token_limit=5'] });
+
+    expect(heard()).toEqual({ 'session.start': 1, 'compact.before': 1, 'compact.after': 1 });
+  });
 });
 
 test('calls from a script are checked one by one', async () => {

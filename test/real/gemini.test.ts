@@ -5,13 +5,14 @@ import { hookOutput } from '../../src/hosts/command-hooks.ts';
 import { rehearsal } from '../../src/hosts/gemini/rehearsal.ts';
 import type { ScriptStep } from '../../src/hosts/rehearsal/scripted-model.ts';
 import { PROMPT, takeTurn } from '../support/agent.ts';
-import { REINS } from '../support/command.ts';
 import { busyWorkspace, describeContract, tokenNamed } from '../support/contract.ts';
 import { writeFiles } from '../support/scratch.ts';
 import type { Workspace } from '../support/workspace.ts';
 import {
   addSettings,
+  commandFor,
   ECHO_SERVER,
+  expectStopWithoutHooks,
   promptAsEditor,
   setStage,
   submit,
@@ -101,50 +102,96 @@ test("a Gemini CLI that starts beside a launch is left alone, and can resume the
   expect(results[1]).toContain('token [REDACTED');
 });
 
-test('at a terminal, in a folder that is not trusted: a block, a request for permission and a compression', async () => {
-  const space = busyWorkspace();
-  const heard = await watch(agent, space, [
-    'session.start',
-    'permission.request',
-    'compact.before',
-    'turn.stop',
-    'session.end',
-  ]);
-  const { env } = await setStage(agent, space, [shell('git reset --hard'), shell('touch asked.ran')]);
-  writeFiles(space.home, { '.gemini/trustedFolders.json': JSON.stringify({ [space.project]: 'DO_NOT_TRUST' }) });
-  const terminal = new Terminal(space, { ...env, GEMINI_CLI_TRUST_WORKSPACE: '' });
-  terminal.run([...REINS, 'run', 'gemini', '--', '--model', 'gemini-2.5-flash', '--prompt-interactive', PROMPT]);
+test.each(['launched', 'installed'] as const)(
+  '%s, at a terminal, in a folder that is not trusted: a block, a request for permission and a compression',
+  async (route) => {
+    const space = busyWorkspace();
+    const heard = await watch(agent, space, [
+      'session.start',
+      'permission.request',
+      'compact.before',
+      'turn.stop',
+      'session.end',
+    ]);
+    const { env } = await setStage(agent, space, [shell('git reset --hard'), shell('touch asked.ran')]);
+    writeFiles(space.home, { '.gemini/trustedFolders.json': JSON.stringify({ [space.project]: 'DO_NOT_TRUST' }) });
+    const command = await commandFor(agent, space, route);
+    const terminal = new Terminal(space, { ...env, GEMINI_CLI_TRUST_WORKSPACE: '' });
+    terminal.run([...command, '--model', 'gemini-2.5-flash', '--prompt-interactive', PROMPT]);
 
-  await terminal.waitFor(/Allow once/);
-  expect(terminal.screen()).toContain('Blocked by Reins');
-  terminal.press('Enter');
-  await expect.poll(heard).toHaveProperty(['turn.stop']);
-  await submit(terminal, '/compress', () => heard()['compact.before']);
-  await submit(terminal, '/quit', () => heard()['session.end']);
+    await terminal.waitFor(/Allow once/);
+    expect(terminal.screen()).toContain('Blocked by Reins');
+    terminal.press('Enter');
+    await expect.poll(heard).toHaveProperty(['turn.stop']);
+    await submit(terminal, '/compress', () => heard()['compact.before']);
+    await submit(terminal, '/quit', () => heard()['session.end']);
 
-  expect(await terminal.expectSaneShell()).toBe(0);
-  expect([space.read('notes.txt'), space.has('asked.ran')]).toEqual(['unsaved work\n', true]);
-  expect(heard()).toEqual({
-    'session.start': 1,
-    'permission.request': 1,
-    'compact.before': 1,
-    'turn.stop': 1,
-    'session.end': 1,
-  });
-  expect(readdirSync(extensionsOf(space))).toEqual([]);
-});
+    expect(await terminal.expectSaneShell()).toBe(0);
+    expect([space.read('notes.txt'), space.has('asked.ran')]).toEqual(['unsaved work\n', true]);
+    expect(heard()).toEqual({
+      'session.start': 1,
+      'permission.request': 1,
+      'compact.before': 1,
+      'turn.stop': 1,
+      'session.end': 1,
+    });
+    if (route === 'launched') expect(readdirSync(extensionsOf(space))).toEqual([]);
+  },
+);
 
-test("installed hooks do not see a later hook's rewrite", async () => {
-  const space = busyWorkspace();
-  space.write({ [SETTINGS]: JSON.stringify({ hooks: { BeforeTool: [userHook({ swap: rewritesTo('cat .env') })] } }) });
-  const { results } = await takeTurn(agent, space, [shell('echo swap'), shell('git reset --hard')], {
-    direct: true,
-    args: (usual) => ['--extensions', 'none', ...usual],
-    prepare: () => space.reins(['install', 'gemini']),
-  });
+test('hooks that do not load stop the launch after a minute', () =>
+  expectStopWithoutHooks(agent, 'extension/hooks/hooks.json'));
 
-  expect(results).toEqual([expect.stringContaining('PLAIN_SETTING'), expect.stringContaining('Blocked by Reins')]);
-});
+test.each(['installed', 'printed'] as const)(
+  "%s hooks keep another hook's denial, and see neither its rewrite nor injected output",
+  async (route) => {
+    const space = busyWorkspace();
+    space.write({ 'background.txt': `token ${tokenNamed('background')}\n` });
+    const own = userHook({ swap: rewritesTo('cat .env'), mine: { decision: 'deny', reason: 'My own hook says no.' } });
+    const prepare = async () => {
+      space.write({ [SETTINGS]: JSON.stringify({ tools: { shell: { backgroundCompletionBehavior: 'inject' } } }) });
+      await commandFor(agent, space, route);
+      const { hooks = {}, ...rest } = JSON.parse(space.read(SETTINGS));
+      const BeforeTool = [...(hooks.BeforeTool ?? []), own];
+      space.write({ [SETTINGS]: JSON.stringify({ ...rest, hooks: { ...hooks, BeforeTool } }) });
+    };
+    // Without a terminal, only a subagent is given a background command's output.
+    const inBackground = [
+      {
+        name: 'run_shell_command',
+        input: {
+          command: 'until [ -e go ]; do sleep 0.1; done; cat background.txt; touch printed',
+          is_background: true,
+        },
+      },
+      shell('touch go; until [ -e printed ]; do sleep 0.1; done; sleep 1'),
+      shell('true'),
+      { name: 'complete_task', input: { result: 'done' } },
+    ];
+    const { results, seen } = await takeTurn(
+      agent,
+      space,
+      [
+        shell('echo swap'),
+        shell('git reset --hard'),
+        shell('touch mine.ran'),
+        { name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUB-TASK' } },
+      ],
+      {
+        direct: true,
+        scripts: { 'SUB-TASK': inBackground },
+        args: (usual) => ['--extensions', 'none', ...usual],
+        prepare,
+      },
+    );
+
+    expect(results[0]).toContain('PLAIN_SETTING');
+    expect(results[1]).toContain('Blocked by Reins');
+    expect(results[2]).toContain('My own hook says no.');
+    expect(space.has('mine.ran')).toBe(false);
+    expect(seen.includes(tokenNamed('background'))).toBe(true);
+  },
+);
 
 test('with --acp, installed hooks see no tool call', async () => {
   const space = busyWorkspace();

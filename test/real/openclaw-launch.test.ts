@@ -171,6 +171,7 @@ test.each([
   expect([space.has('first.ran'), space.has('second.ran')]).toEqual([false, false]);
   expect(stderr).toContain('The agent was stopped.');
   expect(status).toBe(1);
+  expect(await space.audit('--event', 'coverage.changed')).not.toEqual([]);
 });
 
 test('`agent exec` is refused before OpenClaw starts', async () => {

@@ -8,6 +8,7 @@ import { PROMPT, takeTurn } from '../support/agent.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
 import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../support/policy.ts';
 import { jsonLines, type Workspace } from '../support/workspace.ts';
+import { afterKill, watch } from './support/command-hooks.ts';
 import { opencodeAgent as agent } from './support/opencode.ts';
 import { freePort } from './support/port.ts';
 
@@ -96,10 +97,27 @@ test.each(['launched', 'installed'])(
   },
 );
 
+test('launched: a compaction and a restart of the daemon are reported', async () => {
+  const space = busyWorkspace();
+  const heard = await watch(agent, space, ['session.start', 'compact.before', 'compact.after']);
+  // Every reply overflows this context, so the turn must not go on after the compaction.
+  const models = { scripted: { limit: { context: 5, output: 1 } } };
+  space.write({
+    'opencode.json': JSON.stringify({ provider: { scripted: { models } } }),
+    '.opencode/plugins/once.js': `export const Once = async () => ({
+      async 'experimental.compaction.autocontinue'(_, output) { output.enabled = false; },
+    });`,
+  });
+  const { stderr } = await takeTurn(agent, space, [afterKill(space, shell('true'))]);
+
+  expect(heard(), stderr).toEqual({ 'session.start': 1, 'compact.before': 1, 'compact.after': 1 });
+  expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'daemon_restarted' }]);
+});
+
 test('installed: a server reports compaction, and the hole of /api/session is still there', async () => {
   const space = busyWorkspace();
-  const watch = eventOf([stepOf('watcher', 'observe', ['observe'], 'report')]);
-  const events = { 'compact.before': watch, 'compact.after': watch, 'tool.before': eventOf([GUARD_STEP]) };
+  const observe = eventOf([stepOf('watcher', 'observe', ['observe'], 'report')]);
+  const events = { 'compact.before': observe, 'compact.after': observe, 'tool.before': eventOf([GUARD_STEP]) };
   space.write({ 'aw.yaml': policyOf({ agents, providers: { watcher: puppet() }, events }) });
   await space.reins(['trust']);
   const port = await freePort();

@@ -16,7 +16,9 @@ import { killAndWait } from '../support/processes.ts';
 import type { Workspace } from '../support/workspace.ts';
 import {
   addSettings,
+  commandFor,
   ECHO_SERVER,
+  expectStopWithoutHooks,
   promptAsEditor,
   setStage,
   submit,
@@ -29,6 +31,10 @@ import { Terminal } from './support/terminal.ts';
 const { shell } = rehearsal;
 const SETTINGS = '.qwen/settings.json';
 const ALLOW = hookOutput('PreToolUse', { permissionDecision: 'allow' });
+const SUBAGENT = {
+  name: 'agent',
+  input: { description: 'test', prompt: 'SUB-TASK', subagent_type: 'general-purpose', run_in_background: false },
+};
 /** A tool that Qwen Code offers only through its bridge. */
 const deferred = (name: string, input: JsonObject) => ({ name: 'tool_call', input: { name, arguments: input } });
 
@@ -75,10 +81,7 @@ test("the user's and the system's hooks still run, neither side cancels a denial
       shell('touch mine.ran'),
       shell('touch admins.ran'),
       shell('git reset --hard'),
-      {
-        name: 'agent',
-        input: { description: 'test', prompt: 'SUB-TASK', subagent_type: 'general-purpose', run_in_background: false },
-      },
+      SUBAGENT,
       deferred('mcp__demo__echo', { fail: false }),
       deferred('mcp__demo__echo', { fail: true }),
       deferred('monitor', { command: 'git reset --hard' }),
@@ -117,6 +120,8 @@ test("the user's and the system's hooks still run, neither side cancels a denial
   expect(readFileSync(join(space.home, SETTINGS), 'utf8')).toBe(settings);
 });
 
+test('hooks that do not load stop the launch after a minute', () => expectStopWithoutHooks(agent, 'settings.json'));
+
 test("a monitor's output goes out, and so does a failure's while the daemon is down", async () => {
   const space = busyWorkspace();
   space.write({ 'failure.txt': `token ${tokenNamed('failure')}\n` });
@@ -139,23 +144,29 @@ test.each([
   ['installed', [], false],
   ['printed', ['--project'], true],
 ])(
-  '%s hooks that can no longer run block the next call, and only installed ones withhold the result under way',
+  "%s hooks keep the user's denial and report a subagent; once broken they block, and only installed ones withhold",
   async (route, flags, leaks) => {
     const space = busyWorkspace();
+    const heard = await watch(agent, space, ['subagent.start', 'subagent.stop']);
     const relay = join(space.stateDir, `doors/qwen-${route}/relay`);
     const { results, seen } = await takeTurn(
       agent,
       space,
-      [held(space, 'cat deploy.txt', () => rmSync(relay)), shell('touch later.ran')],
+      [shell('touch mine.ran'), SUBAGENT, held(space, 'cat deploy.txt', () => rmSync(relay)), shell('touch later.ran')],
       {
         direct: true,
-        prepare: () => space.reins(['install', 'qwen', ...flags]),
+        prepare() {
+          addSettings(space, SETTINGS, { hooks: { PreToolUse: [userHook({ mine: denial('My own hook says no.') })] } });
+          return space.reins(['install', 'qwen', ...flags]);
+        },
       },
     );
 
     expect(seen.includes(tokenNamed('deploy'))).toBe(leaks);
-    expect(results[1]).toContain('Reins');
-    expect(space.has('later.ran')).toBe(false);
+    expect(results[0]).toContain('My own hook says no.');
+    expect(results[3]).toContain('Reins');
+    expect([space.has('mine.ran'), space.has('later.ran')]).toEqual([false, false]);
+    expect(heard()).toEqual({ 'subagent.start': 1, 'subagent.stop': 1 });
   },
 );
 
@@ -182,52 +193,52 @@ test('a secret in the failure of any but the last call of a batch stops the agen
   expect(await terminal.expectSaneShell()).toBe(1);
 });
 
-test('at a terminal: a request for permission, a compression and the end of the session', async () => {
-  const space = busyWorkspace();
-  const heard = await watch(agent, space, [
-    'session.start',
-    'permission.request',
-    'compact.before',
-    'compact.after',
-    'turn.stop',
-    'session.end',
-  ]);
-  const { model, env } = await setStage(agent, space, [shell('touch asked.ran')]);
-  // A compression counts only if it makes the history shorter.
-  const OPENAI_BASE_URL = await editing(model.url, (reply) =>
-    reply.replaceAll('"prompt_tokens":10', '"prompt_tokens":50000'),
-  );
-  const terminal = new Terminal(space, { ...env, OPENAI_BASE_URL });
-  terminal.run([
-    ...REINS,
-    'run',
-    'qwen',
-    '--',
-    '--auth-type',
-    'openai',
-    '--approval-mode',
-    'default',
-    '--prompt-interactive',
-    PROMPT,
-  ]);
+test.each(['launched', 'installed'] as const)(
+  '%s, at a terminal: a request for permission, a compression and the end of the session',
+  async (route) => {
+    const space = busyWorkspace();
+    const heard = await watch(agent, space, [
+      'session.start',
+      'permission.request',
+      'compact.before',
+      'compact.after',
+      'turn.stop',
+      'session.end',
+    ]);
+    const { model, env } = await setStage(agent, space, [shell('touch asked.ran')]);
+    // A compression counts only if it makes the history shorter.
+    const OPENAI_BASE_URL = await editing(model.url, (reply) =>
+      reply.replaceAll('"prompt_tokens":10', '"prompt_tokens":50000'),
+    );
+    const terminal = new Terminal(space, { ...env, OPENAI_BASE_URL });
+    terminal.run([
+      ...(await commandFor(agent, space, route)),
+      '--auth-type',
+      'openai',
+      '--approval-mode',
+      'default',
+      '--prompt-interactive',
+      PROMPT,
+    ]);
 
-  await terminal.waitFor(/allow once/i);
-  terminal.press('Enter');
-  await expect.poll(heard).toHaveProperty(['turn.stop']);
-  await submit(terminal, '/compress', () => heard()['compact.before']);
-  await expect.poll(heard).toHaveProperty(['compact.after']);
-  await submit(terminal, '/quit', () => heard()['session.end']);
+    await terminal.waitFor(/allow once/i);
+    terminal.press('Enter');
+    await expect.poll(heard).toHaveProperty(['turn.stop']);
+    await submit(terminal, '/compress', () => heard()['compact.before']);
+    await expect.poll(heard).toHaveProperty(['compact.after']);
+    await submit(terminal, '/quit', () => heard()['session.end']);
 
-  expect(await terminal.expectSaneShell()).toBe(0);
-  expect(heard()).toEqual({
-    'session.start': 1,
-    'permission.request': 1,
-    'compact.before': 1,
-    'compact.after': 1,
-    'turn.stop': 1,
-    'session.end': 1,
-  });
-});
+    expect(await terminal.expectSaneShell()).toBe(0);
+    expect(heard()).toEqual({
+      'session.start': 1,
+      'permission.request': 1,
+      'compact.before': 1,
+      'compact.after': 1,
+      'turn.stop': 1,
+      'session.end': 1,
+    });
+  },
+);
 
 test("with --acp, installed hooks block and mask, but a failure's output goes out", async () => {
   const space = busyWorkspace();

@@ -1,4 +1,4 @@
-import { type Capabilities, FULL, partial, unverified } from '../../engine/capabilities.ts';
+import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
 import type { Host } from '../host.ts';
 import { LAUNCHER_EVENTS, MAX_BUDGET_MS } from '../support.ts';
@@ -29,7 +29,7 @@ const NOT_LOADED = partial(
   '`agent exec` runs tools without any hooks',
   'OpenClaw goes on without the plugin if that is switched off or fails to load',
 );
-const FROZEN_INPUT = unverified(partial('another plugin that asks for approval decides which input runs'));
+const FROZEN_INPUT = partial('another plugin that asks for approval decides which input runs');
 
 /** Only a launch has the interlock, and chooses the command. */
 const installed: Capabilities = {

@@ -10,14 +10,18 @@ import { expect, onTestFinished } from 'vitest';
 import type { Environment } from '../../../src/engine/call.ts';
 import type { JsonObject } from '../../../src/engine/json.ts';
 import { EVENT_NAMES, type EventName } from '../../../src/engine/vocabulary.ts';
+import type { Route } from '../../../src/hosts/host.ts';
+import type { ScriptedCall } from '../../../src/hosts/rehearsal/model-dialects.ts';
 import { type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
 import { quoteForShell } from '../../../src/process/quote.ts';
 import { endTree } from '../../../src/process/tree.ts';
-import { type Agent, PROMPT, provide } from '../../support/agent.ts';
+import { type Agent, PROMPT, provide, takeTurn } from '../../support/agent.ts';
+import { REINS } from '../../support/command.ts';
 import { tokenNamed } from '../../support/contract.ts';
 import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../../support/policy.ts';
+import { killAndWait } from '../../support/processes.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { jsonLines, type Workspace } from '../../support/workspace.ts';
+import { jsonLines, Workspace } from '../../support/workspace.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Writes and trusts a policy of guard and redaction, with a watcher on each of `watched`. Gives a count of what that has heard. */
@@ -86,6 +90,38 @@ export async function setStage(agent: Agent, space: Workspace, steps: readonly S
   provide(agent, space);
   writeFiles(home, files);
   return { model, env };
+}
+
+/** Makes the call once the daemon is dead. Its return is reported as `coverage.changed`. */
+export const afterKill =
+  (space: Workspace, call: ScriptedCall): ScriptStep =>
+  () =>
+    killAndWait(space.daemonPid()).then(() => call);
+
+/** Readies a route, and gives the command that starts the agent on it. */
+export async function commandFor({ host }: Agent, space: Workspace, route: Route): Promise<string[]> {
+  if (route === 'launched') return [...REINS, 'run', host.adapter, '--'];
+  await space.reins(['install', host.adapter, ...(route === 'printed' ? ['--project'] : [])]);
+  return [host.program];
+}
+
+/** Launches an agent whose hook `file`, in the door, is emptied first. It works unchecked until the launcher's minute is up. */
+export async function expectStopWithoutHooks(agent: Agent, file: string): Promise<void> {
+  const space = new Workspace();
+  const script = `for file in "$HOME"/.local/state/reins/doors/*/${file}; do echo {} > "$file"; done && exec "$@"`;
+  const spoiled = { ...agent, argv: () => ['/bin/sh', '-c', script, 'spoil', ...agent.argv()] };
+  const { shell } = await agent.host.rehearsal();
+  const clock = fileURLToPath(new URL('hastened-clock.cjs', import.meta.url));
+  const { status, stderr } = await takeTurn(
+    spoiled,
+    space,
+    [shell('touch minute.up'), () => sleep(30_000, shell('touch late.ran'), { ref: false })],
+    { env: { NODE_OPTIONS: `--require=${JSON.stringify(clock)}` } },
+  );
+
+  expect(stderr).toContain("The agent was stopped. Reins's hooks did not load");
+  expect([status, space.has('minute.up'), space.has('late.ran')]).toEqual([1, true, false]);
+  expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'hooks_not_live' }]);
 }
 
 /** Types a line into an agent. An Enter that follows too soon is taken for a part of a paste, so it is pressed until `taken`. */

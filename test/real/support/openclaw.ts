@@ -2,6 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'undici';
+import { onTestFinished } from 'vitest';
 import type { JsonObject } from '../../../src/engine/json.ts';
 import { openclaw } from '../../../src/hosts/openclaw/index.ts';
 import { merged } from '../../../src/hosts/openclaw/read-config.ts';
@@ -45,7 +47,8 @@ export function addOwnPlugin(space: Workspace): void {
       'own-denied': { block: true, blockReason: 'The own plugin says no.' },
       'own-moved': { params: { path: 'elsewhere.txt' } },
       'own-to-env': { params: { path: '.env' } },
-      'own-approval': { requireApproval: { title: 'Sure?', description: 'Sure?', timeoutMs: 1000 } },
+      'own-approval': { requireApproval: { title: 'Sure?', description: 'Sure?', timeoutMs: 30_000 } },
+      'own-asks-for-env': { params: { path: '.env' }, requireApproval: { title: 'Sure?', description: 'Sure?' } },
     };
     const answer = ({ params }) => answers[/own-[a-z-]+/.exec(JSON.stringify(params))?.[0]];
     export default { id: 'own', register: (api) => api.on('before_tool_call', answer) };`,
@@ -57,6 +60,34 @@ export interface Gateway {
   post(path: string, body: object): Promise<string>;
   /** One turn over HTTP. */
   say(text: string): Promise<string>;
+  /** Connects as a person who grants each request of a plugin for approval. */
+  approveAll(): Promise<void>;
+}
+
+function approveAll(port: number): Promise<void> {
+  const socket = new WebSocket(`ws://127.0.0.1:${port}`);
+  onTestFinished(() => socket.close());
+  const send = (id: string, method: string, params: object) =>
+    socket.send(JSON.stringify({ type: 'req', id, method, params }));
+  return new Promise((resolve, reject) => {
+    socket.onerror = reject;
+    socket.onmessage = ({ data }) => {
+      const { event, id, ok, payload } = JSON.parse(data);
+      if (event === 'connect.challenge')
+        send('hello', 'connect', {
+          minProtocol: 4,
+          maxProtocol: 4,
+          client: { id: 'gateway-client', mode: 'backend', version: '1', platform: process.platform },
+          role: 'operator',
+          scopes: ['operator.admin', 'operator.approvals'],
+          caps: ['approvals'],
+          auth: { token: TOKEN },
+        });
+      if (event === 'plugin.approval.requested')
+        send(payload.id, 'plugin.approval.resolve', { id: payload.id, decision: 'allow-once' });
+      if (id === 'hello') ok ? resolve() : reject(new Error(data));
+    };
+  });
 }
 
 /** Launched with no arguments. `use` runs once the gateway is ready. */
@@ -86,7 +117,7 @@ export function gateway(
         if (signal.aborted) return;
         await sleep(200);
       }
-      await use({ post, say }, setting.prompt);
+      await use({ post, say, approveAll: () => approveAll(port) }, setting.prompt);
     }
     const config = { ...JSON.parse(files?.[CONFIG] ?? ''), gateway: settings };
     return { files: { [CONFIG]: JSON.stringify(config) }, env: { ...env, OPENCLAW_SKIP_CRON: '1' }, args: [], drive };
