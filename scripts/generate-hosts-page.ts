@@ -17,7 +17,7 @@ What each agent lets Reins enforce. [Admission](running.md#admission) uses these
 - **yes**: covered, and a test with the real agent shows it.
 - **partly**: covered but for the holes listed under the table.
 - **no**: the agent has no way to do it.
-- **?** after a word: built from the agent's documentation and source, and tested only against a stand-in.`;
+- **?** after a word: no test with the real agent has shown it. Qoder, Hermes and QwenPaw are tested only against stand-ins.`;
 
 const ROUTES: Record<Route, string> = {
   launched: 'Started by `reins run`',
