@@ -5,7 +5,6 @@ import { checkDaemonSettings, type DaemonPlace, placeOf } from '../daemon/place.
 import { type PolicySource, planOf } from '../daemon/policy-source.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
 import type { Environment } from '../engine/call.ts';
-import type { Plan } from '../engine/plan.ts';
 import { claude } from '../hosts/claude/index.ts';
 import type { Host, Route } from '../hosts/host.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
@@ -26,9 +25,8 @@ export interface ContextRequest extends ConfigOption {
   readonly defaultFor?: () => { readonly host: Host; readonly route: Route };
 }
 
-export interface Context {
+export interface Context extends Readonly<ReturnType<typeof planOf>> {
   readonly policy: PolicySource;
-  readonly plan: Plan;
   readonly place: DaemonPlace;
   /** One line for the user, when the policy is not what the nearest file says. */
   readonly notice?: string;
@@ -61,7 +59,7 @@ export function contextOf(policy: PolicySource): Context {
   const { plan, locate } = planOf(policy);
   const faults = checkDaemonSettings(plan.daemon);
   if (faults.length > 0) throw new Refusal(...faults.map(locate));
-  return { policy, plan, place: placeOf(plan.daemon, environment()) };
+  return { policy, plan, locate, place: placeOf(plan.daemon, environment()) };
 }
 
 /** The place of the daemon that serves the policy here. It starts no program of the policy's, so it asks for no trust. */

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { policyCandidates } from '../config/choose.ts';
 import { projectRoot } from '../config/repository.ts';
 import { Binding } from '../daemon/binding.ts';
-import { planOf } from '../daemon/policy-source.ts';
 import type { Call } from '../engine/call.ts';
 import { type Capabilities, FULL } from '../engine/capabilities.ts';
 import type { Decision } from '../engine/decision.ts';
@@ -25,7 +24,6 @@ const MOST_BINDINGS = 32;
 /** Decides calls under a policy in this process. Nothing is run, audited or remembered. */
 export class DryRun {
   readonly #context: Context;
-  readonly #loaded: ReturnType<typeof planOf>;
   readonly #maskKey: string;
   readonly #env = environment();
   /** By adapter and starting directory, least recently made first. */
@@ -33,7 +31,6 @@ export class DryRun {
 
   constructor(context: Context) {
     this.#context = context;
-    this.#loaded = planOf(context.policy);
     const { stateDir } = context.place;
     this.#maskKey = existsSync(join(stateDir, 'mask.key')) ? loadMaskKey(stateDir) : '';
   }
@@ -61,7 +58,7 @@ export class DryRun {
       env: this.#env,
       maskKey: this.#maskKey,
     };
-    const binding = await Binding.admit(request, this.#loaded);
+    const binding = await Binding.admit(request, this.#context);
     const [oldest] = this.#bindings;
     if (oldest && this.#bindings.size >= MOST_BINDINGS) {
       this.#bindings.delete(oldest[0]);
