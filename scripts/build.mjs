@@ -1,32 +1,29 @@
 // Builds dist/: the bundled code, the files that hosts load, the type declarations and the licence notices.
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-rmSync('dist', { recursive: true, force: true });
+for (const folder of ['dist', '.code-cache']) rmSync(folder, { recursive: true, force: true });
 const sources = readdirSync('src', { recursive: true });
 const common = { bundle: true, format: 'esm', target: 'node20', platform: 'node', logLevel: 'warning' };
 
 // Each verb is a chunk of its own, so that a command loads only its code.
 const library = {
   ...common,
-  outdir: 'dist/lib',
   splitting: true,
   metafile: true,
   minifySyntax: true,
   minifyWhitespace: true,
   mainFields: ['module', 'main'],
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  // Bundled CommonJS libraries call require() for Node's own modules. Every chunk gets this line, so it does no work
-  // until it is called.
-  banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
 };
+const command = { ...library, outdir: 'dist/lib', write: false };
 
-// People and hooks wait on these. Built with the rest, each would be cut into dozens of shared chunks, and a chunk
-// costs about a millisecond to load. All share one diagnostic.js, so that a Refusal is one class.
+// People and hooks wait on these. Built with the rest, each would be cut into dozens of shared chunks, and load
+// code that only other verbs need. All share one diagnostic.js, so that a Refusal is one class.
 const DIAGNOSTIC = 'src/diagnostics/diagnostic.ts';
 const APART = [
   DIAGNOSTIC,
@@ -39,9 +36,8 @@ const APART = [
   'src/cli/verbs/agent.ts',
   'src/cli/verbs/recover.ts',
   'src/cli/verbs/serve.ts',
-  // These two use all of zod, which would swell a chunk that every verb shares.
+  // It uses all of zod, which would swell a chunk that every verb shares.
   'src/kernel/boot.ts',
-  'src/kernel/kit.ts',
 ];
 const keepApart = {
   name: 'keep-apart',
@@ -63,7 +59,7 @@ const englishOnly = {
 const apart = await Promise.all(
   APART.map((entry) =>
     build({
-      ...library,
+      ...command,
       plugins: [keepApart, englishOnly],
       entryPoints: [entry],
       chunkNames: `${basename(entry, '.ts')}-[name]-[hash]`,
@@ -71,15 +67,39 @@ const apart = await Promise.all(
   ),
 );
 
+const rest = await build({
+  ...command,
+  plugins: [keepApart],
+  entryPoints: { main: 'src/cli/main.ts', worker: 'src/providers/inprocess/worker.ts' },
+});
+const entry = await build({ ...command, splitting: false, entryPoints: { reins: 'src/cli/entry.ts' } });
+
+// The command runs as CommonJS, which Node starts sooner and V8's code cache can hold. esbuild splits only ES modules.
+async function asCommonJs({ path, text }) {
+  const ownUrl = "const __moduleUrl=require('node:url').pathToFileURL(__filename).href;";
+  const { code } = await transform(text, {
+    format: 'cjs',
+    target: common.target,
+    minifyWhitespace: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__moduleUrl' },
+    banner: `"use strict";${text.includes('import.meta.url') ? ownUrl : ''}`,
+  });
+  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+}
+mkdirSync('dist/lib', { recursive: true });
+writeFileSync('dist/lib/package.json', '{ "type": "commonjs" }\n');
+await Promise.all([...apart, rest, entry].flatMap(({ outputFiles }) => outputFiles).map(asCommonJs));
+
+// What other programs import.
 const { metafile } = await build({
   ...library,
-  plugins: [keepApart],
-  entryPoints: {
-    reins: 'src/cli/main.ts',
-    index: 'src/index.ts',
-    provider: 'src/providers/kit.ts',
-    worker: 'src/providers/inprocess/worker.ts',
-  },
+  outdir: 'dist/esm',
+  plugins: [englishOnly],
+  entryPoints: { index: 'src/index.ts', provider: 'src/providers/kit.ts', kit: 'src/kernel/kit.ts' },
+  // Bundled CommonJS libraries call require() for Node's own modules. Every chunk gets this line, so it does no work
+  // until it is called.
+  banner: { js: "const require=id=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);" },
 });
 
 // What runs inside a host stands alone: dist/assets mirrors src for each `*.plugin.ts`, shell and Python file.
@@ -101,7 +121,7 @@ const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emit
 execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
 const bundled = new Set(
-  Object.keys(Object.assign({}, metafile.inputs, ...apart.map((part) => part.metafile.inputs))).flatMap(
+  Object.keys(Object.assign({}, metafile.inputs, ...[...apart, rest].map((part) => part.metafile.inputs))).flatMap(
     (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
   ),
 );

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 
 import { installedVersion } from '../process/installation.ts';
@@ -28,13 +27,11 @@ process.stdout.on('error', (failure: NodeJS.ErrnoException) => {
   process.exit(1);
 });
 
-try {
-  await program.parseAsync();
-} catch (failure) {
+program.parseAsync().catch(async (failure) => {
   if (failure instanceof CommanderError) {
     process.exitCode = failure.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
     const [{ report }, { refusalOf }] = await Promise.all([import('./report.ts'), import('./failure.ts')]);
     process.exitCode = report(refusalOf(failure).diagnostics, { json: wantsJson });
   }
-}
+});

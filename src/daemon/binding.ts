@@ -10,7 +10,7 @@ import type { Plan } from '../engine/plan.ts';
 import type { Provider } from '../engine/provider.ts';
 import type { Host } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import { packageFile } from '../process/installation.ts';
+import { CODE_CACHE, packageFile } from '../process/installation.ts';
 import { openProvider } from '../providers/open.ts';
 import { checkDaemonSettings, placeOf } from './place.ts';
 import { type PolicySource, planOf } from './policy-source.ts';
@@ -118,6 +118,7 @@ function sceneOf(request: BindingRequest, plan: Plan): Scene {
       state: [...new Set([stateDir, userFolders(env).state, endpoint])],
       hooks: [
         packageFile('dist'),
+        CODE_CACHE,
         ...(request.protects ?? []),
         ...HOSTS.flatMap((each) => each.hookSettings({ directory, projectRoot: root, env })),
       ],

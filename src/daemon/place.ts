@@ -58,7 +58,7 @@ export function checkDaemonSettings({ endpoint, stateDir }: DaemonSettings): Dia
 }
 
 /** Why a folder cannot hold secrets. One that does not exist yet can. */
-function flawOf(folder: string): string | undefined {
+export function flawOf(folder: string): string | undefined {
   try {
     const stats = statSync(folder);
     if (!stats.isDirectory()) return 'is not a folder.';

@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. Only its owner can read it. */
-export function writePrivately(file: string, text: string, mode = 0o600): void {
+export function writePrivately(file: string, text: string | Buffer, mode = 0o600): void {
   const draft = `${file}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, text, { mode });

@@ -8,6 +8,9 @@ export function packageFile(path: string): string {
 
 export const ENTRY_FILE = packageFile('dist/lib/reins.js');
 
+/** Where an installation that its user can write to keeps its bytecode. */
+export const CODE_CACHE = packageFile('.code-cache');
+
 export function installedVersion(): string {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }

@@ -4,7 +4,7 @@ import { userFolders } from '../../config/places.ts';
 import { projectRoot } from '../../config/repository.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import type { Environment } from '../../engine/call.ts';
-import { packageFile } from '../../process/installation.ts';
+import { CODE_CACHE, packageFile } from '../../process/installation.ts';
 import { BUILTINS } from '../../providers/builtins.ts';
 import { checkBuiltin } from '../../providers/config-checks.ts';
 import { ProviderError, serve } from '../../providers/kit.ts';
@@ -34,7 +34,7 @@ function surroundings(): ReturnType<Surroundings> {
     enforcement: {
       policy: [...ancestors(directory), config].map((folder) => join(folder, 'aw.yaml')),
       state: [state],
-      hooks: [packageFile('dist')],
+      hooks: [packageFile('dist'), CODE_CACHE],
     },
     maskKey: loadMaskKey(state),
   };
