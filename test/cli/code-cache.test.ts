@@ -1,4 +1,14 @@
-import { chmodSync, chownSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { packageFile } from '../../src/process/installation.ts';
@@ -13,7 +23,8 @@ function installation() {
   cpSync(packageFile('package.json'), join(root, 'package.json'));
   const filter = (file: string) => /\/(lib|package\.json|(reins|main|diagnostic|chunk-\w+)\.js)$/.test(file);
   cpSync(packageFile('dist/lib'), join(root, 'dist/lib'), { recursive: true, filter });
-  const help = () => run([process.execPath, join(root, 'dist/lib/reins.js'), '--help'], { cwd: home, env: { HOME: home } });
+  const help = () =>
+    run([process.execPath, join(root, 'dist/lib/reins.js'), '--help'], { cwd: home, env: { HOME: home } });
   return { root, home, help };
 }
 
