@@ -9,7 +9,9 @@ const MIGRATIONS = [
      id INTEGER PRIMARY KEY, time INTEGER NOT NULL, event TEXT NOT NULL, verdict TEXT NOT NULL,
      agent TEXT, adapter TEXT, project TEXT, launch TEXT, session TEXT, call TEXT, tool TEXT,
      rule TEXT, failure TEXT, micros INTEGER NOT NULL, revision TEXT, steps TEXT NOT NULL, hash TEXT NOT NULL
-   ) STRICT`,
+   ) STRICT;
+   CREATE TABLE retention (keep_days INTEGER, removed_id INTEGER NOT NULL, removed_hash TEXT NOT NULL) STRICT;
+   INSERT INTO retention VALUES (NULL, 0, '')`,
 ];
 
 export type AuditDatabase = Database.Database;

@@ -1,28 +1,32 @@
+import type Database from 'libsql';
 import { type AuditDatabase, openDatabase, unusableStore } from './database.ts';
-import { type AuditRow, CHAIN_START, chainHash, ENTRY_FIELDS, type StoredValue } from './record.ts';
+import { type AuditRow, follows, type Link, PRUNE_EVENT, type StoredValue } from './record.ts';
 
 const MATCHED_FIELDS = ['id', 'agent', 'project', 'session', 'event', 'tool', 'verdict', 'rule'] as const;
 
 export type AuditFilter = Partial<Pick<AuditRow, (typeof MATCHED_FIELDS)[number]>> & {
   /** Milliseconds since 1970. */
   readonly since?: number;
-  /** Only rows in which a step failed. */
+  /** Only rows in which a step failed or, if false, only those in which none did. */
   readonly failed?: boolean;
 };
 
-export type Verification =
-  | { readonly ok: true; readonly rows: number; readonly head: string }
-  | { readonly ok: false; readonly rows: number; readonly brokenAt: number };
+export type Verification = {
+  readonly rows: number;
+  /** How many rows retention took from the start. Absent if none. */
+  readonly removed?: number;
+} & ({ readonly ok: true; readonly head: string } | { readonly ok: false; readonly brokenAt: number });
 
-const PAGE_ROWS = 2000;
+const PAGE_ROWS = 500;
 
 export class AuditReader {
   readonly #stateDir: string;
   readonly #database: AuditDatabase;
+  readonly #statements = new Map<string, Database.Statement<unknown[]>>();
 
-  constructor(stateDir: string) {
+  constructor(stateDir: string, database: AuditDatabase = openDatabase(stateDir)) {
     this.#stateDir = stateDir;
-    this.#database = openDatabase(stateDir);
+    this.#database = database;
   }
 
   /** The matching rows after row `afterId`, oldest first, read a page at a time. */
@@ -41,19 +45,39 @@ export class AuditReader {
     return this.#select(filter, 'ORDER BY id DESC LIMIT 1 OFFSET ?', count)[0]?.id ?? 0;
   }
 
+  /** What the first row follows: the last one that retention removed, or the start of the chain. */
+  start(): Link {
+    return this.query<Link>('SELECT removed_id AS id, removed_hash AS hash FROM retention')[0] ?? { id: 0, hash: '' };
+  }
+
   /** Finds any row that was changed, removed or inserted. Only a `head` kept elsewhere shows that the end was cut off. */
   verify(): Verification {
-    let head = CHAIN_START;
-    let rows = 0;
-    for (const row of this.rows({})) {
-      const values = ENTRY_FIELDS.map((field) => row[field]);
-      if (row.hash !== chainHash(head, rows + 1, values) || row.id !== rows + 1) {
-        return { ok: false, rows, brokenAt: rows + 1 };
+    // One snapshot, since retention may be at work.
+    return this.#database.transaction((): Verification => {
+      const start = this.start();
+      const removed = start.id || undefined;
+      let head = start;
+      let announced = 0;
+      // From before any id, so that no row can hide below the start.
+      for (const row of this.rows({}, Number.MIN_SAFE_INTEGER)) {
+        if (!follows(row, head)) return { ok: false, rows: head.id - start.id, removed, brokenAt: head.id + 1 };
+        if (row.event === PRUNE_EVENT) announced = Math.max(announced, Number(row.call));
+        head = row;
       }
-      head = row.hash;
-      rows++;
+      if (announced < start.id) return { ok: false, rows: 0, brokenAt: announced + 1 };
+      return { ok: true, rows: head.id - start.id, removed, head: head.hash };
+    })();
+  }
+
+  /** Runs a statement that reads. Throws a Refusal if the store cannot be read. */
+  query<Row>(sql: string, ...values: StoredValue[]): Row[] {
+    try {
+      const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+      this.#statements.set(sql, statement);
+      return statement.all(values) as Row[];
+    } catch (failure) {
+      throw unusableStore(this.#stateDir, failure);
     }
-    return { ok: true, rows, head };
   }
 
   close(): void {
@@ -63,14 +87,8 @@ export class AuditReader {
   #select(filter: AuditFilter, tail: string, tailValue: number): AuditRow[] {
     const fields = MATCHED_FIELDS.filter((field) => filter[field] !== undefined);
     const conditions = ['time >= ?', ...fields.map((field) => `${field} = ?`)];
-    if (filter.failed) conditions.push('failure IS NOT NULL');
-    const values: StoredValue[] = [filter.since ?? 0, ...fields.map((field) => filter[field] ?? null), tailValue];
-    try {
-      return this.#database
-        .prepare(`SELECT * FROM audit WHERE ${conditions.join(' AND ')} ${tail}`)
-        .all(values) as AuditRow[];
-    } catch (failure) {
-      throw unusableStore(this.#stateDir, failure);
-    }
+    if (filter.failed !== undefined) conditions.push(`failure IS ${filter.failed ? 'NOT NULL' : 'NULL'}`);
+    const values = [filter.since ?? Number.MIN_SAFE_INTEGER, ...fields.map((field) => filter[field] ?? null)];
+    return this.query(`SELECT * FROM audit WHERE ${conditions.join(' AND ')} ${tail}`, ...values, tailValue);
   }
 }

@@ -1,6 +1,6 @@
 import type Database from 'libsql';
 import { type AuditDatabase, openDatabase, unusableStore } from './database.ts';
-import { type AuditEntry, CHAIN_START, chainHash, ENTRY_FIELDS, type StoredValue } from './record.ts';
+import { type AuditEntry, CHAIN_START, chainHash, ENTRY_FIELDS, type Link, type StoredValue } from './record.ts';
 
 export type NewEntry = Pick<AuditEntry, 'event' | 'verdict'> & {
   readonly [F in keyof AuditEntry]?: AuditEntry[F] | undefined;
@@ -14,15 +14,17 @@ export class AuditWriter {
   readonly #stateDir: string;
   readonly #database: AuditDatabase;
   readonly #insert: Database.Statement<unknown[]>;
-  #head: { id: number; hash: string };
+  #head: Link;
 
   constructor(stateDir: string, database: AuditDatabase = openDatabase(stateDir)) {
     this.#stateDir = stateDir;
     this.#database = database;
     try {
-      const columns = ['id', 'hash', ...ENTRY_FIELDS];
+      const columns = ['hash', ...ENTRY_FIELDS];
+      // An id that is behind the newest must conflict, even if retention has removed its row.
+      const id = 'max(?, coalesce((SELECT max(id) FROM audit), 0))';
       this.#insert = this.#database.prepare(
-        `INSERT INTO audit (${columns}) VALUES (${columns.map(() => '?')}) ON CONFLICT (id) DO NOTHING`,
+        `INSERT INTO audit (id, ${columns}) VALUES (${id}, ${columns.map(() => '?')}) ON CONFLICT (id) DO NOTHING`,
       );
       this.#head = this.#readHead();
     } catch (failure) {
@@ -52,9 +54,9 @@ export class AuditWriter {
     this.#database.close();
   }
 
-  #readHead(): { id: number; hash: string } {
+  #readHead(): Link {
     const [last] = this.#database.prepare('SELECT id, hash FROM audit ORDER BY id DESC LIMIT 1').all();
-    return (last as { id: number; hash: string } | undefined) ?? { id: 0, hash: CHAIN_START };
+    return (last as Link | undefined) ?? { id: 0, hash: CHAIN_START };
   }
 }
 

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import ms, { type StringValue } from 'ms';
 import { EVENT_NAMES } from '../engine/vocabulary.ts';
 
-const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
 
 /** In milliseconds. A bare number is refused, but for 0: its unit would be a guess. */
 export function duration(text: string): number {
@@ -15,8 +15,16 @@ export function duration(text: string): number {
 
 export function pauseDuration(text: string): number {
   const value = duration(text);
-  if (value > LONGEST_PAUSE_MS) throw new InvalidArgumentError('A pause can last at most 24h.');
+  if (value > DAY_MS) throw new InvalidArgumentError('A pause can last at most 24h.');
   return value;
+}
+
+/** In whole days, so that `6m` is not taken for months. `forever` is infinity. */
+export function retention(text: string): number {
+  if (text === 'forever') return Number.POSITIVE_INFINITY;
+  if (!/^[1-9]\d{0,4}d$/.test(text))
+    throw new InvalidArgumentError('It must be a number of days, such as 90d, or forever.');
+  return Number.parseInt(text, 10);
 }
 
 /** A date, or a duration back from now, in milliseconds since 1970. */

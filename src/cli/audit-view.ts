@@ -31,7 +31,3 @@ export function formatAuditRow({
   const cells = [String(id), formatTime(time), agent ?? '', basename(project ?? ''), event, tool ?? '', verdict];
   return formatRow([...cells, (micros / 1000).toFixed(2), why], WIDTHS);
 }
-
-export function auditRowJson(row: AuditRow) {
-  return { ...row, time: new Date(row.time).toISOString(), steps: JSON.parse(row.steps) };
-}

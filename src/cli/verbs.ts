@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
-import { auditedEvent, count, duration, moment, pauseDuration } from './arguments.ts';
+import { auditedEvent, count, duration, moment, pauseDuration, retention } from './arguments.ts';
 import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
@@ -187,6 +187,14 @@ function declareOversight(program: Command): void {
     .option(...CONFIG)
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/audit.ts')).verify));
+  audit
+    .command('retain')
+    .description('Show or set how long rows are kept. Setting it is for a person only.')
+    .argument('[duration]', 'such as 90d, or forever, which is the default', retention)
+    .option('-y, --yes', 'do not ask for confirmation')
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/audit-retain.ts')).retain));
 
   program
     .command('allow')

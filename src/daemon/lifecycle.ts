@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
 import { ENTRY_FILE, installedAt } from '../process/installation.ts';
+import { telemetryVariables } from '../telemetry/environment.ts';
 import { DaemonClient, DaemonUnreachable } from './client.ts';
 import { type DaemonPlace, preparePlace } from './place.ts';
 
@@ -61,13 +62,13 @@ const SMALL_NURSERY = '--max-semi-space-size=1';
 /** Returns once a daemon serves the place, or another has been seen starting. */
 async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<void> {
   const log = openSync(logFile(place), 'a', 0o600);
-  // It serves every launch, so it takes nothing from this one's directory or environment.
+  // It serves every launch, so it takes nothing from this one's directory or environment but where to export.
   const child = spawn(
     process.execPath,
     [SMALL_NURSERY, ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })],
     {
       cwd: '/',
-      env: { PATH: '/usr/bin:/bin' },
+      env: { ...telemetryVariables(process.env), PATH: '/usr/bin:/bin' },
       detached: true,
       stdio: ['ignore', log, log, 'pipe'],
     },

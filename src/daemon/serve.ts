@@ -8,6 +8,7 @@ import Database from 'libsql';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { writePrivately } from '../process/files.ts';
 import { installedAt } from '../process/installation.ts';
+import { startAuditUpkeep } from './audit-upkeep.ts';
 import { DaemonClient } from './client.ts';
 import { cardFile, type DaemonCard } from './control.ts';
 import { Daemon } from './daemon.ts';
@@ -43,6 +44,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port });
   relays.on('connection', (socket) => serveRelay(socket, daemon));
   relays.once('connection', () => warmUp(place).catch(logFault));
+  const finishUpkeep = await startAuditUpkeep(stateDir, process.env);
 
   const secret = () => randomBytes(16).toString('hex');
   const card: DaemonCard = {
@@ -83,6 +85,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   await Promise.race([daemon.close(), once(AbortSignal.timeout(DRAIN_MS), 'abort')]);
   clearInterval(housekeeping);
   lock.close();
+  await finishUpkeep();
 }
 
 /** SQLite's file lock, which the system releases however this process ends. */

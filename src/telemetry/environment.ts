@@ -9,10 +9,11 @@ const refusal = (name: string, accepted: string) =>
 
 /**
  * Traces and metrics as OpenTelemetry's standard variables ask for them. Export is on only if
- * OTEL_EXPORTER_OTLP_ENDPOINT is set. Throws a Refusal for a value that cannot be honoured.
+ * OTEL_EXPORTER_OTLP_ENDPOINT, or a signal's own, is set. Throws a Refusal for a value that cannot be honoured.
  */
 export function settingsFromEnvironment(env: Variables): ExportSettings | undefined {
-  const endpoint = env.OTEL_EXPORTER_OTLP_ENDPOINT;
+  const shared = env.OTEL_EXPORTER_OTLP_ENDPOINT;
+  const endpoint = shared || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_METRICS_ENDPOINT;
   if (!endpoint || env.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined;
 
   const choice = (name: string, ...accepted: [usual: string, ...string[]]) => {
@@ -25,23 +26,39 @@ export function settingsFromEnvironment(env: Variables): ExportSettings | undefi
     if (value >= least && value <= most) return value;
     throw refusal(name, `a number from ${least} to ${most}`);
   };
+  const url = (name: string) => {
+    const value = env[name] || undefined;
+    if (value === undefined || (/^https?:\/\//.test(value) && URL.canParse(value))) return value;
+    throw refusal(name, 'an http or https URL');
+  };
+  const urls = {
+    traces: url('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT'),
+    metrics: url('OTEL_EXPORTER_OTLP_METRICS_ENDPOINT'),
+  };
   const samplers = ['always_on', 'always_off', 'traceidratio'] as const;
   const sampler = choice('OTEL_TRACES_SAMPLER', ...samplers, ...samplers.map((name) => `parentbased_${name}`));
   const resourceAttrs = pairs(env.OTEL_RESOURCE_ATTRIBUTES);
   return {
     endpoint,
+    urls,
     protocol: choice('OTEL_EXPORTER_OTLP_PROTOCOL', 'http/protobuf', 'grpc') === 'grpc' ? 'grpc' : 'http',
     headers: pairs(env.OTEL_EXPORTER_OTLP_HEADERS),
     samplingRatio: sampler.endsWith('ratio')
       ? number('OTEL_TRACES_SAMPLER_ARG', 1, 0, 1)
       : Number(sampler.endsWith('on')),
-    tracesEnabled: choice('OTEL_TRACES_EXPORTER', 'otlp', 'none') === 'otlp',
-    metricsEnabled: choice('OTEL_METRICS_EXPORTER', 'otlp', 'none') === 'otlp',
+    tracesEnabled: choice('OTEL_TRACES_EXPORTER', 'otlp', 'none') === 'otlp' && Boolean(shared || urls.traces),
+    metricsEnabled: choice('OTEL_METRICS_EXPORTER', 'otlp', 'none') === 'otlp' && Boolean(shared || urls.metrics),
     logsEnabled: false,
     exportIntervalMs: number('OTEL_METRIC_EXPORT_INTERVAL', 60_000, 1, 2 ** 31 - 1),
+    spanIntervalMs: number('OTEL_BSP_SCHEDULE_DELAY', 5000, 0, 2 ** 31 - 1),
     serviceName: env.OTEL_SERVICE_NAME || resourceAttrs['service.name'] || 'reins',
     resourceAttrs,
   };
+}
+
+/** What a process must be given in order to export as this one would. */
+export function telemetryVariables(env: Variables): Variables {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('OTEL_')));
 }
 
 /** `key=value,key=value`, percent-encoded. */

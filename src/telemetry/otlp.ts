@@ -11,7 +11,7 @@ import {
   TraceIdRatioBasedSampler,
 } from '@opentelemetry/sdk-trace-base';
 import { collectorUrl } from './endpoint.ts';
-import type { Attributes, ExportSettings, Severity, Span, Telemetry } from './telemetry.ts';
+import type { Attributes, ExportSettings, Severity, Signal, Span, Telemetry } from './telemetry.ts';
 
 const SCOPE = 'reins';
 /** A collector that is down must not hold up an exit. */
@@ -19,16 +19,17 @@ const CLOSE_MS = 3000;
 
 export async function exportTo(settings: ExportSettings): Promise<Telemetry> {
   const { protocol, headers, exportIntervalMs: interval } = settings;
-  const url = collectorUrl(settings.endpoint);
+  const base = collectorUrl(settings.endpoint);
+  const urlOf = (signal: Signal) => settings.urls?.[signal] ?? (protocol === 'grpc' ? base : `${base}/v1/${signal}`);
   const { exportersFor } = await (protocol === 'grpc' ? import('./over-grpc.ts') : import('./over-http.ts'));
-  const exporters = exportersFor(url, headers ?? {});
+  const exporters = exportersFor(urlOf, headers ?? {});
   const resource = resourceFromAttributes({ ...settings.resourceAttrs, 'service.name': settings.serviceName });
 
   const traces = new BasicTracerProvider({
     resource,
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(settings.samplingRatio) }),
     spanProcessors: settings.tracesEnabled
-      ? [new BatchSpanProcessor(exporters.traces(), { scheduledDelayMillis: interval })]
+      ? [new BatchSpanProcessor(exporters.traces(), { scheduledDelayMillis: settings.spanIntervalMs ?? interval })]
       : [],
   });
   const metrics = new MeterProvider({
@@ -48,24 +49,26 @@ export async function exportTo(settings: ExportSettings): Promise<Telemetry> {
   const counters = new Map<string, Counter>();
   const histograms = new Map<string, Histogram>();
 
-  function start(within: Context, name: string, attributes?: Attributes): Span {
-    const span = tracer.startSpan(name, { attributes: given(attributes) }, within);
+  function start(within: Context, name: string, attributes?: Attributes, startTime?: number): Span {
+    const span = tracer.startSpan(name, { attributes: given(attributes), startTime }, within);
     return {
-      child: (childName, childAttributes) => start(trace.setSpan(within, span), childName, childAttributes),
-      end(more, failure) {
+      child: (...child) => start(trace.setSpan(within, span), ...child),
+      end(more, failure, at) {
         span.setAttributes(given({ ...more, 'error.type': failure }));
         if (failure) span.setStatus({ code: SpanStatusCode.ERROR });
-        span.end();
+        span.end(at);
       },
     };
   }
 
   return {
-    span: (name, attributes) => start(ROOT_CONTEXT, name, attributes),
+    span: (...span) => start(ROOT_CONTEXT, ...span),
     count: (name, amount, attributes) =>
       kept(counters, name, () => meter.createCounter(name)).add(amount, given(attributes)),
-    measure: (name, value, unit, attributes) =>
-      kept(histograms, name, () => meter.createHistogram(name, { unit })).record(value, given(attributes)),
+    measure(name, value, unit, attributes, explicitBucketBoundaries) {
+      const create = () => meter.createHistogram(name, { unit, advice: { explicitBucketBoundaries } });
+      kept(histograms, name, create).record(value, given(attributes));
+    },
     log(severity, body, attributes) {
       const severityText = severity.toUpperCase() as Uppercase<Severity>;
       logger.emit({ severityText, severityNumber: SeverityNumber[severityText], body, attributes: given(attributes) });

@@ -2,12 +2,13 @@ import { Metadata } from '@grpc/grpc-js';
 import { OTLPLogExporter } from '@opentelemetry/exporter-logs-otlp-grpc';
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-grpc';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-grpc';
+import type { Signal } from './telemetry.ts';
 
-export function exportersFor(url: string, headers: Readonly<Record<string, string>>) {
-  const to = () => ({ url, metadata: Metadata.fromHttp2Headers(headers) });
+export function exportersFor(urlOf: (signal: Signal) => string, headers: Readonly<Record<string, string>>) {
+  const to = (signal: Signal) => ({ url: urlOf(signal), metadata: Metadata.fromHttp2Headers(headers) });
   return {
-    traces: () => new OTLPTraceExporter(to()),
-    metrics: () => new OTLPMetricExporter(to()),
-    logs: () => new OTLPLogExporter(to()),
+    traces: () => new OTLPTraceExporter(to('traces')),
+    metrics: () => new OTLPMetricExporter(to('metrics')),
+    logs: () => new OTLPLogExporter(to('logs')),
   };
 }

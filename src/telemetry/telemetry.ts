@@ -5,18 +5,21 @@ export type Attributes = Readonly<Record<string, string | number | boolean | und
 
 export type Severity = 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal';
 
+export type Signal = 'traces' | 'metrics' | 'logs';
+
+/** Each `at` is in milliseconds since 1970, and by default now. */
 export interface Span {
-  child(name: string, attributes?: Attributes): Span;
+  child(name: string, attributes?: Attributes, at?: number): Span;
   /** With a `failure`, which is a code, the span's status is error. */
-  end(attributes?: Attributes, failure?: string): void;
+  end(attributes?: Attributes, failure?: string, at?: number): void;
 }
 
 export interface Telemetry {
   /** Starts a trace. */
-  span(name: string, attributes?: Attributes): Span;
+  span(name: string, attributes?: Attributes, at?: number): Span;
   count(name: string, amount: number, attributes?: Attributes): void;
-  /** Adds to a histogram. */
-  measure(name: string, value: number, unit: string, attributes?: Attributes): void;
+  /** Adds to a histogram. Its first use fixes its buckets' `bounds`. */
+  measure(name: string, value: number, unit: string, attributes?: Attributes, bounds?: number[]): void;
   log(severity: Severity, message: string, attributes?: Attributes): void;
   /** Sends what is left, and says whether the collector took it in time. It never throws. */
   close(): Promise<boolean>;
@@ -25,6 +28,8 @@ export interface Telemetry {
 export interface ExportSettings {
   /** A URL, or `host:port`, which means TLS unless the host is this machine. */
   readonly endpoint: string;
+  /** Whole URLs, each in the place of `endpoint` for its signal. */
+  readonly urls?: Readonly<Partial<Record<Signal, string>>>;
   readonly protocol: 'grpc' | 'http';
   readonly headers?: Readonly<Record<string, string>>;
   readonly samplingRatio: number;
@@ -32,6 +37,8 @@ export interface ExportSettings {
   readonly metricsEnabled: boolean;
   readonly logsEnabled: boolean;
   readonly exportIntervalMs: number;
+  /** For spans, in the place of `exportIntervalMs`. */
+  readonly spanIntervalMs?: number;
   readonly serviceName: string;
   readonly resourceAttrs: Readonly<Record<string, string>>;
 }

@@ -1,6 +1,6 @@
 import { hasStore } from '../../audit/database.ts';
 import { AuditReader } from '../../audit/reader.ts';
-import type { AuditRow } from '../../audit/record.ts';
+import { type AuditRow, auditRowJson } from '../../audit/record.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { visible } from '../../diagnostics/render.ts';
 import type { StepRecord } from '../../engine/decision.ts';
@@ -8,7 +8,7 @@ import { isObject } from '../../engine/json.ts';
 import { FORMATS, usualFolders } from '../../transcripts/files.ts';
 import { findCall } from '../../transcripts/find.ts';
 import type { PlacedCall } from '../../transcripts/read.ts';
-import { auditRowJson, formatTime } from '../audit-view.ts';
+import { formatTime } from '../audit-view.ts';
 import { type ConfigOption, environment, type JsonOption, loadContext } from '../context.ts';
 import { type ShownCall, show } from '../replay/shown-call.ts';
 import { formatRow, printTable } from '../table.ts';

@@ -2,15 +2,18 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasStore } from '../../audit/database.ts';
-import { type AuditFilter, AuditReader } from '../../audit/reader.ts';
+import { type AuditFilter, AuditReader, type Verification } from '../../audit/reader.ts';
+import { auditRowJson } from '../../audit/record.ts';
 import { realPath } from '../../config/paths.ts';
 import { projectRoot } from '../../config/repository.ts';
-import { AUDIT_HEADING, auditRowJson, formatAuditRow } from '../audit-view.ts';
+import { AUDIT_HEADING, formatAuditRow } from '../audit-view.ts';
 import { type ConfigOption, daemonPlace, type JsonOption } from '../context.ts';
 
 const FOLLOW_MS = 200;
 /** A person gets the newest rows; a program gets them all. */
 const ROWS_FOR_A_PERSON = 50;
+
+const EMPTY_CHAIN: Verification = { ok: true, rows: 0, head: '' };
 
 type ListOptions = ConfigOption & JsonOption & AuditFilter & { readonly follow?: boolean; readonly last?: number };
 
@@ -43,10 +46,11 @@ export async function list(options: ListOptions): Promise<number> {
 
 export async function verify(options: ConfigOption & JsonOption): Promise<number> {
   const { stateDir } = await daemonPlace(options);
-  const result = hasStore(stateDir) ? new AuditReader(stateDir).verify() : ({ ok: true, rows: 0, head: '' } as const);
+  const result = hasStore(stateDir) ? new AuditReader(stateDir).verify() : EMPTY_CHAIN;
+  const removed = result.removed ? ` Retention removed the first ${result.removed}.` : '';
   const said = result.ok
     ? `The chain of ${result.rows} rows is whole.${result.head && ` It ends in ${result.head}.`}`
     : `The chain breaks at row ${result.brokenAt}: that row was changed or removed. The ${result.rows} before it are whole.`;
-  console.log(options.json ? JSON.stringify(result) : said);
+  console.log(options.json ? JSON.stringify(result) : said + removed);
   return result.ok ? 0 : 1;
 }

@@ -4,10 +4,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AuditReader } from '../../audit/reader.ts';
+import { auditRowJson } from '../../audit/record.ts';
 import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { asObject, asText, type JsonObject } from '../../engine/json.ts';
 import { claude } from '../../hosts/claude/index.ts';
-import { AUDIT_HEADING, auditRowJson, formatAuditRow } from '../audit-view.ts';
+import { AUDIT_HEADING, formatAuditRow } from '../audit-view.ts';
 import { type JsonOption, loadContext } from '../context.ts';
 import { setUpDoor, standingDoor } from '../standing-hooks.ts';
 

@@ -83,9 +83,10 @@ function loosens(command: CommandFact, layout: Layout): string | undefined {
   const own = reinsArguments(command, layout);
   if (!own) return undefined;
   const given = reinsOptions(own);
-  const [verb = '', action = ''] = given.operands;
+  const [verb = '', action = '', value] = given.operands;
   if (given.has('--help', '-h')) return undefined;
   if (LOOSENING_VERBS.has(verb) || (verb === 'init' && given.has('--force', '-f'))) return `reins ${verb}`;
+  if (verb === 'audit' && action === 'retain' && value !== undefined) return 'reins audit retain';
   const stops = verb === 'daemon' ? action === 'stop' || action === 'reload' : verb === 'fleet' && action === 'allow';
   return stops ? `reins ${verb} ${action}` : undefined;
 }
@@ -125,7 +126,7 @@ export const SELF_RULES = {
   },
   'self.command': {
     blocks:
-      '`reins trust`, `lock`, `allow`, `pause`, `uninstall`, `init --force`, `daemon stop` and `daemon reload`, and killing the daemon by name.',
+      '`reins trust`, `lock`, `allow`, `pause`, `uninstall`, `init --force`, `audit retain DAYS`, `daemon stop` and `daemon reload`, and killing the daemon by name.',
     why: 'Only a person may loosen or stop the policy.',
     instead: 'Tell the user what you need, and let them run this in their own terminal.',
     example: { block: 'npx reins pause 1h', allow: 'npx reins daemon status' },
