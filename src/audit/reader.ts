@@ -7,7 +7,7 @@ const MATCHED_FIELDS = ['id', 'agent', 'project', 'session', 'event', 'tool', 'v
 export type AuditFilter = Partial<Pick<AuditRow, (typeof MATCHED_FIELDS)[number]>> & {
   /** Milliseconds since 1970. */
   readonly since?: number;
-  /** Only rows in which a step failed or, if false, only those in which none did. */
+  /** Only rows in which a step failed. */
   readonly failed?: boolean;
 };
 
@@ -87,7 +87,7 @@ export class AuditReader {
   #select(filter: AuditFilter, tail: string, tailValue: number): AuditRow[] {
     const fields = MATCHED_FIELDS.filter((field) => filter[field] !== undefined);
     const conditions = ['time >= ?', ...fields.map((field) => `${field} = ?`)];
-    if (filter.failed !== undefined) conditions.push(`failure IS ${filter.failed ? 'NOT NULL' : 'NULL'}`);
+    if (filter.failed) conditions.push('failure IS NOT NULL');
     const values = [filter.since ?? Number.MIN_SAFE_INTEGER, ...fields.map((field) => filter[field] ?? null)];
     return this.query(`SELECT * FROM audit WHERE ${conditions.join(' AND ')} ${tail}`, ...values, tailValue);
   }

@@ -67,7 +67,7 @@ export async function daemonPlace({ config }: ConfigOption): Promise<DaemonPlace
   return (await loadContext({ config, whenUntrusted: 'keep_last' })).place;
 }
 
-function defaultText({ host, route }: { host: Host; route: Route }): string {
+export function defaultText({ host, route }: { host: Host; route: Route }): string {
   return defaultPolicy([{ adapter: host.adapter, program: host.program, capabilities: capabilitiesOf(host, route) }]);
 }
 

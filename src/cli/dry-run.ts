@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { policyCandidates } from '../config/choose.ts';
 import { projectRoot } from '../config/repository.ts';
 import { Binding } from '../daemon/binding.ts';
-import type { Call } from '../engine/call.ts';
+import type { Call, Environment } from '../engine/call.ts';
 import { type Capabilities, FULL } from '../engine/capabilities.ts';
 import type { Decision } from '../engine/decision.ts';
 import { EVENT_NAMES, PORTABLE_TOOLS } from '../engine/vocabulary.ts';
@@ -25,11 +25,12 @@ const MOST_BINDINGS = 32;
 export class DryRun {
   readonly #context: Context;
   readonly #maskKey: string;
-  readonly #env = environment();
+  readonly #env: Environment;
   /** By adapter and starting directory, least recently made first. */
   readonly #bindings = new Map<string, Binding>();
 
-  constructor(context: Context) {
+  constructor(context: Context, env = environment()) {
+    this.#env = env;
     this.#context = context;
     const { stateDir } = context.place;
     this.#maskKey = existsSync(join(stateDir, 'mask.key')) ? loadMaskKey(stateDir) : '';

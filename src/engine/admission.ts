@@ -29,6 +29,15 @@ const stepPath = ({ event, step }: PlacedStep, field: string): Path => eventPath
  * `open` is called once for each provider in use, and only after the host's own table has raised no error.
  */
 export async function admit(plan: Plan, target: Target, open: (id: string) => Provider): Promise<Admission> {
+  const host = admitToHost(plan, target);
+  if (hasErrors(host.diagnostics)) return host;
+  const ids = new Set(stepsOf(host.plan).map(({ step }) => step.provider));
+  const reports = await Promise.all([...ids].map((id) => checkProvider(id, open(id), host.plan, target.adapter)));
+  return { diagnostics: [...host.diagnostics, ...reports.flat()], plan: host.plan };
+}
+
+/** The part of admission that needs only the host's table, and no provider. */
+export function admitToHost(plan: Plan, target: Target): Admission {
   const diagnostics: Diagnostic[] = [];
   const events = new Map<EventName, EventPlan>();
   for (const [name, event] of plan.events) {
@@ -38,13 +47,7 @@ export async function admit(plan: Plan, target: Target, open: (id: string) => Pr
     diagnostics.push(...checkEvent(name, event, target));
     if (target.capabilities.events[name]) events.set(name, event);
   }
-  const admitted = { ...plan, events };
-  if (!hasErrors(diagnostics)) {
-    const ids = new Set(stepsOf(admitted).map(({ step }) => step.provider));
-    const reports = await Promise.all([...ids].map((id) => checkProvider(id, open(id), admitted, target.adapter)));
-    diagnostics.push(...reports.flat());
-  }
-  return { diagnostics, plan: admitted };
+  return { diagnostics, plan: { ...plan, events } };
 }
 
 function stepsOf(plan: Plan): PlacedStep[] {
@@ -71,7 +74,7 @@ function checkSelectors(name: EventName, event: EventPlan, target: Target): Diag
 }
 
 /** What a step needs of the host, and the field that asks for it. */
-function controlsOf(step: Step): [Control, 'effects' | 'on_error'][] {
+export function controlsOf(step: Step): [Control, 'effects' | 'on_error'][] {
   const controls = step.effects
     .filter((effect) => effect !== 'observe' && effect !== 'ask')
     .map((effect): [Control, 'effects' | 'on_error'] => [effect, 'effects']);

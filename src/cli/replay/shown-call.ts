@@ -26,8 +26,11 @@ export interface ShownCall {
 const TAG = 'hidden';
 
 /** Masks as `redact` would where the call was made, hiding also the variables that any of these policies calls secret. */
-export function show(call: PlacedCall, plans: readonly Plan[]): ShownCall {
-  const { adapter, directory, cwd, tool, file, line } = call;
+export function redactorAt(
+  { adapter, directory }: Pick<PlacedCall, 'adapter' | 'directory'>,
+  plans: readonly Plan[],
+  env = environment(),
+): Redactor {
   const secret_variables = plans
     .flatMap(({ providers }) => [...providers.values()])
     .filter(({ argv }) => builtinName(argv) === 'redact')
@@ -38,11 +41,16 @@ export function show(call: PlacedCall, plans: readonly Plan[]): ShownCall {
     instanceId: null,
     directory,
     projectRoot: projectRoot(directory),
-    env: environment(),
+    env,
     enforcement: { policy: [], state: [], hooks: [] },
     maskKey: '',
   };
-  const input = new Redactor({ secret_variables }, scene, TAG).redact(call.input, cwd);
+  return new Redactor({ secret_variables }, scene, TAG);
+}
+
+export function show(call: PlacedCall, plans: readonly Plan[]): ShownCall {
+  const { adapter, cwd, tool, file, line } = call;
+  const input = redactorAt(call, plans).redact(call.input, cwd);
   const { command, files = [] } = hostNamed(adapter).tools.interpret(tool, asObject(input));
   const paths = [...new Set(files.map(({ path }) => path))].join(' ');
   return {
