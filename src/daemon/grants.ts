@@ -125,7 +125,7 @@ export function unknownBlock(): Refusal {
       'unknown_block',
       'No recent block has that id. A block is forgotten once allowed, and when the daemon stops.',
       {
-        remedy: 'Run `reins allow` to list them, or have the agent try the call again.',
+        remedy: 'Leave the id out to list them, or have the agent try the call again.',
       },
     ),
   );

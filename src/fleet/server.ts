@@ -36,7 +36,8 @@ export interface Server {
 }
 
 /** Only the stack: a database's error can hold a row in its other fields. */
-const printFailure = (failure: unknown) => console.error(failure instanceof Error ? failure.stack : 'Unknown failure.');
+export const printFailure = (failure: unknown) =>
+  console.error(failure instanceof Error ? failure.stack : 'Unknown failure.');
 
 /** Starts one replica: the API and a reconciler. Throws a Refusal if it cannot. */
 export async function startServer(options: ServerOptions): Promise<Server> {
@@ -81,7 +82,7 @@ async function checkSameInstallation(db: Change, { vault, driver }: Plane): Prom
     throw new Refusal(error('wrong_secret_key', "This database's Secrets are under another key.", { remedy }));
   }
   if (!(await db.pin('site', driver.site))) {
-    const remedy = 'With the local Compute, every replica must run on one machine, with the same --data.';
+    const remedy = 'Every replica needs the same Installation and, with the local Compute, one machine and one --data.';
     throw new Refusal(error('wrong_site', "This database's Agents run somewhere else.", { remedy }));
   }
 }

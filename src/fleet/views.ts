@@ -1,5 +1,6 @@
 // What callers read. A reply holds only the fields of its view, so what a record has beyond them never leaves.
 import * as z from 'zod/mini';
+import { VERDICTS } from '../audit/verdicts.ts';
 import type { JsonObject } from '../engine/json.ts';
 import { agentSchema, configurationSchema, presetTemplateSchema, secretRefSchema } from './admission/resources.ts';
 import { EXECUTION_MODES, HARNESS_IDS } from './admission/vocabulary.ts';
@@ -124,6 +125,20 @@ export const auditView = z.object({
   /** `ok`, or the code of the refusal or failure. */
   outcome: text,
   requestId: z.nullable(text),
+});
+
+const maybe = z.nullable(text);
+
+/** A row of an Agent's own audit. A dedicated Agent has one chain of them for each `agent`. */
+export const callView = z.object({
+  ...{ id: whole, time: text, event: text, verdict: z.enum(VERDICTS), micros: z.number(), hash: text },
+  ...{ agent: maybe, adapter: maybe, project: maybe, launch: maybe, session: maybe, call: maybe },
+  ...{ tool: maybe, rule: maybe, failure: maybe, revision: maybe, steps: z.array(document) },
+});
+
+export const blockView = z.object({
+  ...{ id: text, time: text, agent: text, project: text, session: maybe, cwd: text, tool: text, shown: text },
+  blocks: z.array(z.object({ reasonCode: z.optional(text), target: z.optional(text) })),
 });
 
 export const logView = z.object({ lines: z.array(text), cursor: text });

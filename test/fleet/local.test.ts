@@ -6,14 +6,28 @@ import { expect, it } from 'vitest';
 import { projectRoot } from '../../src/config/repository.ts';
 import { DaemonClient } from '../../src/daemon/client.ts';
 import { LocalDriver } from '../../src/fleet/compute/local/index.ts';
-import { LogWriter, readLog } from '../../src/fleet/compute/local/log.ts';
 import { dataFolder } from '../../src/fleet/data-folder.ts';
+import { namesIn } from '../../src/fleet/runtime/folder.ts';
+import { appendToLog, masking, readLog } from '../../src/fleet/runtime/log.ts';
 import { PLAIN_PATH } from '../support/command.ts';
 import { eventOf, providerOf, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { Api, fleetPolicy, startPlane, valuesOf } from './support/api.ts';
+import { describeDriver } from './support/driver-contract.ts';
 import { askGateway, Machine } from './support/machine.ts';
+
+describeDriver('local', async () => {
+  const machine = new Machine();
+  const listed = (folder: string) => namesIn(join(machine.data, folder));
+  return {
+    driver: machine.driver,
+    installation: { compute: 'local' },
+    auth: 'api_key',
+    inventory: async () => [...listed('agents'), ...listed('ports')],
+    exposed: async () => machine.processes.join('\n'),
+  };
+});
 
 const CANARY = 'c4n4ry9z';
 const DANGEROUS = 'git push --force origin main';
@@ -42,8 +56,10 @@ it('runs a gateway under its policy, restarts it, puts it back, and removes all 
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(CANARY))).toEqual([]);
   const { lines, cursor } = await api.ok(`GET ${agent}/logs`);
-  expect(lines).toContain('gateway serve with •••');
-  expect((await api.ok(`GET ${agent}/logs?cursor=${cursor}`)).lines).not.toContain('gateway serve with •••');
+  expect(lines).toContain('gateway serve with ••• and undefined');
+  expect((await api.ok(`GET ${agent}/logs?cursor=${cursor}`)).lines).not.toContain(
+    'gateway serve with ••• and undefined',
+  );
 
   const workspace = join(folder, 'home/.openclaw/workspace');
   expect(projectRoot(workspace)).toBe(workspace);
@@ -80,7 +96,8 @@ it('says so when OpenClaw is not installed', async () => {
 
 it('masks every form of a Secret in a log, and follows the log when it is set aside', async () => {
   const file = join(scratchFolder(), 'log');
-  const log = new LogWriter(file, ['a"b&c', '{\r\n  line-of-a-key\r\n}', '']);
+  const masked = masking(['a"b&c', '{\r\n  line-of-a-key\r\n}', '']);
+  const log = { write: (line: string) => appendToLog(file, masked(line)) };
   for (const line of ['a"b&c', '{"key":"a\\"b&c"}', '?key=a%22b%26c', 'line-of-a-key']) log.write(line);
   const { lines, cursor } = await readLog(file, { tail: 9 });
   expect(lines).toEqual(['•••', '{"key":"•••"}', '?key=•••', '•••']);

@@ -44,3 +44,10 @@ export async function createKey(name: string, options: ClientOptions & { access:
   console.log(options.json ? JSON.stringify(made) : made.key);
   return 0;
 }
+
+export async function printToken(name: string, options: ClientOptions): Promise<number> {
+  const client = new FleetClient(options);
+  const given = await client.call<{ token: string }>('POST', `${await client.pathOf('agents', name)}/token`, {});
+  console.log(options.json ? JSON.stringify(given) : given.token);
+  return 0;
+}

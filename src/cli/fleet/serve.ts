@@ -1,14 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
-import { installationSchema, openInstallation } from '../../fleet/admission/index.ts';
-import { LocalDriver } from '../../fleet/compute/local/index.ts';
+import { openInstallation } from '../../fleet/admission/index.ts';
 import { dataFolder, randomKeptIn } from '../../fleet/data-folder.ts';
-import { startServer } from '../../fleet/server.ts';
+import { printFailure, startServer } from '../../fleet/server.ts';
 import { isPostgresUrl } from '../../fleet/store/database.ts';
 import { writePrivately } from '../../process/files.ts';
-import { readDocument } from './document.ts';
+import { readInstallation } from './installation.ts';
 
 interface ServeOptions {
   readonly port: number;
@@ -18,20 +16,11 @@ interface ServeOptions {
   readonly installation?: string;
 }
 
-const settingsSchema = z.extend(installationSchema, {
-  local: z.optional(
-    z.strictObject({
-      openclaw: z.optional(z.array(z.string()).check(z.minLength(1))),
-      passEnvironment: z.optional(z.array(z.string())),
-    }),
-  ),
-});
-
 const SHORTEST_REMOTE_KEY = 32;
 
 export async function serve({ port, host, ...options }: ServeOptions): Promise<number> {
   const { env } = process;
-  const settings = readSettings(options.installation);
+  const { compute, ...settings } = readInstallation(options.installation);
   const postgres = options.database ?? (env.REINS_DATABASE_URL || undefined);
   if (postgres !== undefined && !isPostgresUrl(postgres)) {
     throw new Refusal(error('database_url', 'The database must be a postgres:// URL. Leave it out for SQLite.'));
@@ -51,8 +40,8 @@ export async function serve({ port, host, ...options }: ServeOptions): Promise<n
 
   const stopped = Promise.race(['SIGTERM', 'SIGINT', 'SIGHUP'].map((signal) => once(process, signal)));
   const server = await startServer({
-    installation: openInstallation({ ...settings, compute: 'local' }),
-    driver: new LocalDriver(data.root, settings.local ?? {}, env),
+    installation: openInstallation(settings.installation),
+    driver: await compute.open({ ...settings, dataFolder: data.root, env, report: printFailure }),
     database: postgres ?? data.database,
     secretKey: Buffer.from(secretKey, 'hex'),
     apiKey,
@@ -68,24 +57,6 @@ export async function serve({ port, host, ...options }: ServeOptions): Promise<n
   if (existsSync(data.url) && readFileSync(data.url, 'utf8') === server.url) rmSync(data.url, { force: true });
   await server.close();
   return 0;
-}
-
-function readSettings(file: string | undefined): z.infer<typeof settingsSchema> {
-  if (file === undefined) return {};
-  const { value, locate } = readDocument(file, settingsSchema);
-  const lacks = (field: string, what: string) =>
-    locate(
-      error('no_driver', `This Reins has no ${what}, so it cannot serve this Installation.`, {
-        path: [field],
-        remedy: '`reins admit` and `reins validate` can still judge requests for it.',
-      }),
-    );
-  const faults = [
-    ...((value.compute ?? 'local') === 'local' ? [] : [lacks('compute', 'driver for any Compute but local')]),
-    ...(value.sandbox ? [lacks('sandbox', 'Sandbox Driver')] : []),
-  ];
-  if (faults.length) throw new Refusal(...faults);
-  return value;
 }
 
 /** Each file in it is for its owner only, so a folder that others can only look into will do. */

@@ -1,6 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { VERDICTS } from '../../audit/verdicts.ts';
 import { lazily } from '../action.ts';
-import { count } from '../arguments.ts';
+import { auditedEvent, count, moment } from '../arguments.ts';
 import { DELETABLE, READABLE } from './kinds.ts';
 
 const DATA = ['--data <folder>', "the control plane's folder (default: fleet, in Reins's state folder)"] as const;
@@ -54,6 +55,31 @@ export function declareFleet(program: Command): void {
     .option('-f, --follow', 'go on printing lines as they come')
     .action(lazily(async () => (await import('./get.ts')).logs));
 
+  clientVerb('audit', "Show the Agents' tool calls and verdicts.")
+    .argument('[agent]', 'default: all of them')
+    .option('-n, --namespace <name>', 'default: all of them')
+    .option('--session <id>', 'only this session')
+    .option('--event <name>', 'only this event, such as tool.before', auditedEvent)
+    .option('--tool <name>', "only this tool, by the host's name for it")
+    .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
+    .option('--rule <id>', 'only this rule')
+    .option('--since <when>', 'only since this date, or this long ago, such as 2h', moment)
+    .option('--last <count>', 'how many of the newest rows, up to 1000', count, 50)
+    .action(lazily(async () => (await import('./audit.ts')).audit));
+
+  clientVerb('allow', "Let an Agent's blocked call through. With no id, list its recent blocks.")
+    .argument('<agent>')
+    .argument('[id]', 'from the block')
+    .option(...NAMESPACE)
+    .option('--session', 'allow that rule and target for the rest of the session')
+    .option('-y, --yes', 'do not ask')
+    .action(lazily(async () => (await import('./allow.ts')).allow));
+
+  clientVerb('token', "Print the token or password that is generated for an Agent's gateway.")
+    .argument('<agent>')
+    .option(...NAMESPACE)
+    .action(lazily(async () => (await changes()).printToken));
+
   clientVerb('stop', 'Stop an Agent. Its state and workspace stay.')
     .argument('<agent>')
     .option(...NAMESPACE)
@@ -84,11 +110,16 @@ export function declareFleet(program: Command): void {
     .command('supervise', { hidden: true })
     .argument('<folder>')
     .argument('<revision>')
-    .argument('[variable...]')
-    .action(async (folder: string, revision: string, variables: string[]) => {
-      await (await import('../../fleet/compute/local/supervisor.ts')).supervise(folder, revision, variables);
+    .action(async (folder: string, revision: string) => {
+      await (await import('../../fleet/compute/local/supervisor.ts')).supervise(folder, revision);
       process.exit();
     });
+  fleet
+    .command('keep', { hidden: true })
+    .argument('<bundle>')
+    .option('--try')
+    .action(lazily(async () => (await import('./container.ts')).keep));
+  fleet.command('inside', { hidden: true }).action(lazily(async () => (await import('./container.ts')).inside));
 }
 
 /** Takes the singular too. */

@@ -1,70 +1,11 @@
-import { basename } from 'node:path';
 import { DaemonClient } from '../../daemon/client.ts';
-import { type BlockedCall, GRANT_LIFETIME_MS, unknownBlock } from '../../daemon/grants.ts';
-import { visible } from '../../diagnostics/render.ts';
-import { formatTime } from '../audit-view.ts';
-import { type ConfigOption, daemonPlace, type JsonOption } from '../context.ts';
-import { confirm, requirePerson } from '../person.ts';
-import { printTable } from '../table.ts';
+import { type AllowOptions, answerBlock } from '../answer-block.ts';
+import { type ConfigOption, daemonPlace } from '../context.ts';
+import { requirePerson } from '../person.ts';
 
-const LISTED_CHARACTERS = 70;
-
-export async function allow(
-  id: string | undefined,
-  options: ConfigOption & JsonOption & { session?: boolean; yes?: boolean },
-): Promise<number> {
+export async function allow(given: string | undefined, options: ConfigOption & AllowOptions): Promise<number> {
   requirePerson('allow');
   const daemon = await DaemonClient.find((await daemonPlace(options)).stateDir);
   const recent = (await daemon?.call('blocks', {})) ?? [];
-  if (id === undefined) {
-    if (options.json) console.log(JSON.stringify({ blocks: recent }));
-    else list(recent);
-    return 0;
-  }
-
-  const call = recent.find((each) => each.id === id);
-  if (!daemon || !call) throw unknownBlock();
-  show(call);
-  const minutes = GRANT_LIFETIME_MS / 60_000;
-  const grant = options.session
-    ? 'what these rules stopped here, for the rest of that session'
-    : `this exact call once, within ${minutes} minutes`;
-  const allowed = options.yes || (await confirm(`Allow ${grant}?`));
-  const scope = options.session ? 'session' : 'once';
-  if (allowed) await daemon.call('allow', { id, scope });
-  const said = allowed ? `Allowed ${grant}. Ask the agent to try again.` : 'Nothing was allowed.';
-  console.log(options.json ? JSON.stringify({ allowed, id, scope }) : said);
-  return allowed ? 0 : 1;
-}
-
-function list(recent: readonly BlockedCall[]): void {
-  if (recent.length === 0) {
-    console.log('Nothing has been blocked lately.');
-    return;
-  }
-  const brief = (text: string) => (text.length > LISTED_CHARACTERS ? `${text.slice(0, LISTED_CHARACTERS)}…` : text);
-  printTable(
-    ['ID', 'TIME', 'AGENT', 'PROJECT', 'RULE', 'CALL'],
-    recent.map((call) => [
-      call.id,
-      formatTime(call.time),
-      call.agent,
-      basename(call.project),
-      call.blocks[0]?.reasonCode ?? '',
-      brief(call.shown),
-    ]),
-  );
-}
-
-function show({ agent, cwd, time, tool, shown, blocks }: BlockedCall): void {
-  const lines = [
-    `At ${formatTime(time)}, ${agent} called ${tool} in ${cwd}:`,
-    '',
-    ...shown.split('\n').map((line) => `    ${line}`),
-    '',
-    ...blocks.map(
-      ({ reasonCode, target }) => `Stopped by ${reasonCode ?? 'a provider'}${target ? `, for ${target}` : ''}.`,
-    ),
-  ];
-  console.error(lines.map(visible).join('\n'));
+  return answerBlock(recent, given, options, async (scope, id) => daemon?.call('allow', { id, scope }));
 }

@@ -37,7 +37,7 @@ export class Access {
   async authorize(key: Key, route: Route, namespaceId: string): Promise<void> {
     const refuse = (why: string) => new ApiFailure(403, why);
     if (route.isAdministrative && !isAdministrator(key)) throw refuse('This needs a key that may write everywhere.');
-    if (route.changes && key.access === 'read') throw refuse('This key may only read.');
+    if ((route.changes || route.needsWriteKey) && key.access === 'read') throw refuse('This key may only read.');
     if (route.changes && key.namespaceId && !this.#plane.driver.isolatesNamespaces) throw refuse(NOT_ISOLATED);
     if (!namespaceId) return;
     if ((key.namespaceId ?? namespaceId) !== namespaceId) throw refuse('This key is limited to another Namespace.');

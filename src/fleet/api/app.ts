@@ -3,12 +3,14 @@ import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import { asObject, asText } from '../../engine/json.ts';
+import { ComputeFailure, ComputeOutage } from '../compute/driver.ts';
 import type { Plane } from '../plane.ts';
 import { newId, type Stored } from '../store/records.ts';
 import type { Change } from '../store/store.ts';
 import { Access, confirmAccess } from './access.ts';
 import { readBody } from './body.ts';
 import { ApiFailure, checked } from './failure.ts';
+import { metricsOf } from './metrics.ts';
 import { addressOf, type Call, Listing, queryOf, type Route, statusOf } from './route.ts';
 import { openApiDocument, ROUTES } from './routes.ts';
 
@@ -42,7 +44,8 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
       const requestId = newId('req');
       let key: Stored['key'] | undefined;
       try {
-        key = await access.authenticate(asText(c.env.incoming.headers['x-api-key']));
+        const { 'x-api-key': token, authorization } = c.env.incoming.headers;
+        key = await access.authenticate(asText(token) ?? /^Bearer (.+)$/i.exec(authorization ?? '')?.[1]);
         return await respond(c, { key, requestId });
       } catch (thrown) {
         if (!(thrown instanceof ApiFailure)) report(thrown);
@@ -77,13 +80,14 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
       part,
       query,
       body,
+      isDryRun: asObject(query).dryRun === 'true',
     };
     if (!route.changes) return route.handle(call);
     try {
       const result = await store.change(async (db) => {
         await confirmAccess(db, key, namespaceId);
         const data = await route.handle({ ...call, db });
-        if (asObject(query).dryRun === 'true') throw Object.assign(new DryRun(), { data });
+        if (call.isDryRun) throw Object.assign(new DryRun(), { data });
         const made = asObject(data);
         const where = {
           namespaceId: namespaceId || (asText(made.namespaceId) ?? null),
@@ -94,6 +98,7 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
       });
       access.forget();
       changed();
+      await route.afterwards?.(call);
       return result;
     } catch (thrown) {
       if (thrown instanceof DryRun) return thrown.data;
@@ -103,6 +108,19 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
 
   const app = new Hono<Env>();
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
+  app.get('/readyz', (c) =>
+    store.get('namespace', '').then(
+      () => c.json({ status: 'ok' }),
+      () => c.json({ status: 'The database does not answer.' }, 503),
+    ),
+  );
+  app.get(
+    '/metrics',
+    guarded('metrics', async (c, { key }) => {
+      const registry = await metricsOf(store, key.namespaceId);
+      return c.body(await registry.metrics(), 200, { 'content-type': registry.contentType });
+    }),
+  );
   app.get(
     '/openapi.json',
     guarded('openapi', async (c) => c.json(openApiDocument())),
@@ -124,6 +142,8 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
 
 /** The errors of a database or of the system have a code. Neither kind's text is passed on. */
 function unexpected(failure: unknown): ApiFailure {
+  if (failure instanceof ComputeOutage || failure instanceof ComputeFailure)
+    return new ApiFailure(503, failure.message);
   return asObject(failure).code
     ? new ApiFailure(503, "The database or the Compute is not available. The control plane's log says why.")
     : new ApiFailure(500, 'The control plane failed. Its log says why.');

@@ -20,6 +20,7 @@ export interface Call<Db extends Reader, Body, Query> extends Site<Db> {
   readonly part: string;
   readonly body: Body;
   readonly query: Query;
+  readonly isDryRun: boolean;
 }
 
 interface Definition<Db extends Reader, Body, Query> {
@@ -35,7 +36,11 @@ interface Definition<Db extends Reader, Body, Query> {
   readonly status?: 201 | 202;
   /** Only for a key that may write everywhere. */
   readonly isAdministrative?: boolean;
+  /** For a read that shows more than a read key may see. */
+  readonly needsWriteKey?: boolean;
   handle(call: Call<Db, Body, Query>): Promise<unknown>;
+  /** The part of a change that lies outside the store. It runs once the audit has its row, and not in a dry run. */
+  afterwards?(call: Call<Reader, Body, Query>): Promise<void>;
 }
 
 export type Route =

@@ -1,5 +1,6 @@
 import { agentRoutes } from './agents.ts';
 import { applyRoute } from './apply.ts';
+import { callRoutes } from './calls.ts';
 import { configurationRoutes } from './configurations.ts';
 import { deploymentRoutes } from './deployments.ts';
 import { keyRoutes } from './keys.ts';
@@ -20,6 +21,7 @@ export const ROUTES: readonly Route[] = [
   ...policyRoutes,
   ...agentRoutes,
   ...deploymentRoutes,
+  ...callRoutes,
   ...provisioningRoutes,
   applyRoute,
 ];

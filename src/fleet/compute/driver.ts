@@ -1,6 +1,7 @@
 import type { Environment } from '../../engine/call.ts';
 import type { Agent } from '../admission/index.ts';
-import type { logView, revisionView, View } from '../views.ts';
+import type { Answer, Method, Question } from '../runtime/questions.ts';
+import type { Failure, logView, revisionView, View } from '../views.ts';
 
 export interface AgentRef {
   readonly id: string;
@@ -15,6 +16,8 @@ export interface Workload {
   readonly secrets: Environment;
   /** The variable of the Harness's own key. It is among `secrets` unless the host's operator supplies it. */
   readonly modelKeyVariable: string;
+  /** Made for this Agent, and the same for as long as it lives: to sign in to its gateway, and to its Harness. */
+  readonly keys: Readonly<Record<'gateway' | 'harness', string>>;
   /** The text of an aw.yaml whose agent `openclaw` is the one to run. */
   readonly policy: string;
   /** To be written once, however often they are passed. */
@@ -29,6 +32,8 @@ export interface Observed {
   readonly policyDigest?: string;
   readonly endpoint?: string;
   readonly restarts?: number;
+  /** Why it is `failing`, or what holds it in `starting`, if the Compute knows. */
+  readonly failure?: Failure;
 }
 
 export interface LogQuery {
@@ -48,6 +53,9 @@ export class ComputeFailure extends Error {
   }
 }
 
+/** The back end is unreachable or throttling. It is tried again, and its message names the cause if it never answers. */
+export class ComputeOutage extends Error {}
+
 /**
  * Runs Agents somewhere. What it starts outlives the control plane. A control plane may die in any call, and another
  * then makes it again, so each is safe to repeat. None waits for readiness.
@@ -58,8 +66,8 @@ export interface RuntimeDriver {
   /** Whether an Agent cannot reach what belongs to another Namespace. */
   readonly isolatesNamespaces: boolean;
 
-  /** Makes all that the revision needs, and leaves the one that serves alone. */
-  prepare(workload: Workload): Promise<void>;
+  /** Makes all that the revision needs, and leaves the one that serves alone. It is called until it is `done`. */
+  prepare(workload: Workload): Promise<'done' | 'waiting'>;
   /** Makes this prepared revision the one that runs, and keeps it running. */
   activate(workload: Workload): Promise<void>;
   /** Puts the active revision under `workload.policy`, with no restart. */
@@ -72,6 +80,8 @@ export interface RuntimeDriver {
   delete(agent: AgentRef): Promise<void>;
   status(agent: AgentRef): Promise<Observed>;
   logs(agent: AgentRef, query: LogQuery): Promise<View<typeof logView>>;
+  /** One answer from each of the Agent's parts that has ever run, whether or not it runs now. */
+  ask<M extends Method>(agent: AgentRef, question: Question<M>): Promise<Answer<M>[]>;
   /** Names each Agent that it finds at the start, then each whose status changes, until `signal` is aborted. */
   watch(changed: (agentId: string) => Promise<void>, signal: AbortSignal): Promise<void>;
 }

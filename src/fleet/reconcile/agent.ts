@@ -71,8 +71,7 @@ async function keepServing(pass: Pass, agent: AgentRecord, active: Release): Pro
     await updateAgent(pass, agent.id, async () => ({ runtime }));
   }
   if (observed.state === 'stopped' || observed.revisionId !== active.revisionId) {
-    await driver.prepare(workload);
-    await driver.activate(workload);
+    if ((await driver.prepare(workload)) === 'done') await driver.activate(workload);
     return pass.timing.pollMs;
   }
   if (observed.state === 'ready' && !isServing(observed, workload)) {

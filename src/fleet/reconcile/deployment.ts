@@ -1,6 +1,6 @@
 // A deployment's steps: queued, preparing, starting, and on any failure restoring.
 import { clip } from '../admission/verdict.ts';
-import { ComputeFailure, type Observed, type Workload } from '../compute/driver.ts';
+import { ComputeFailure, ComputeOutage, type Observed, type Workload } from '../compute/driver.ts';
 import type { AgentRecord, Release, Stored } from '../store/records.ts';
 import type { Change } from '../store/store.ts';
 import type { Failure } from '../views.ts';
@@ -18,7 +18,7 @@ const UNREACHABLE: Failure = {
   message: "The Compute kept failing. The control plane's log says why.",
 };
 
-export const failureOf = ({ code, message }: ComputeFailure): Failure => ({ code, message: clip(message, 256) });
+export const failureOf = ({ code, message }: Failure): Failure => ({ code, message: clip(message, 256) });
 
 export async function advanceDeployment(pass: Pass, agent: AgentRecord, release: Release): Promise<Next> {
   const deployment = await pass.store.get('deployment', release.revisionId);
@@ -27,10 +27,10 @@ export async function advanceDeployment(pass: Pass, agent: AgentRecord, release:
   try {
     return await run.step();
   } catch (failure) {
-    if (failure instanceof ComputeFailure) return run.fail(failureOf(failure));
+    if (failure instanceof ComputeFailure) return run.fail(failure);
     if (!run.isLate) throw failure;
     pass.report(failure);
-    return run.fail(UNREACHABLE);
+    return run.fail(failure instanceof ComputeOutage ? { ...UNREACHABLE, message: failure.message } : UNREACHABLE);
   }
 }
 
@@ -57,13 +57,16 @@ class DeploymentRun {
     if (progress === 'restoring') return this.#restore();
     const workload = await workloadOf(this.#pass, this.#agent, this.#release);
     if (progress === 'starting') return this.#start(workload);
-    await this.#pass.driver.prepare(workload);
+    if ((await this.#pass.driver.prepare(workload)) === 'waiting') {
+      return this.isLate ? this.fail(LATE) : this.#pass.timing.pollMs;
+    }
     return this.#save({ progress: 'starting' }, async ({ runtime }) => ({
       runtime: { state: 'starting', revision: workload.revision.revision, endpoint: runtime.endpoint },
     }));
   }
 
-  fail(error: Failure): Promise<Next> {
+  fail(failure: Failure): Promise<Next> {
+    const error = failureOf(failure);
     return this.#deployment.progress === 'restoring' ? this.#giveUp() : this.#save({ progress: 'restoring', error });
   }
 
@@ -71,8 +74,8 @@ class DeploymentRun {
     const observed = await this.#activated(workload);
     if (!observed) return this.isLate ? this.#lateUnlessJustStarted() : this.#pass.timing.pollMs;
     if (isServing(observed, workload)) return this.#succeed(observed, workload);
-    if (observed.state === 'failing') return this.fail(ENDED);
-    return this.isLate ? this.fail(LATE) : this.#pass.timing.pollMs;
+    if (observed.state === 'failing') return this.fail(observed.failure ?? ENDED);
+    return this.isLate ? this.fail(observed.failure ?? LATE) : this.#pass.timing.pollMs;
   }
 
   /** A control plane that was down for long has only now started the revision, which gets its full time, once. */

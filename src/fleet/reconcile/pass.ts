@@ -1,4 +1,5 @@
 import { sha256 } from '../../config/source.ts';
+import { keysOf } from '../agent-keys.ts';
 import type { Observed, Workload } from '../compute/driver.ts';
 import { modelKeyVariable } from '../model-key.ts';
 import type { Plane } from '../plane.ts';
@@ -34,6 +35,7 @@ export async function workloadOf({ store, vault }: Pass, agent: AgentRecord, rel
     revision,
     secrets: JSON.parse(vault.open(release.sealedEnvironment, revision.id)),
     modelKeyVariable: modelKeyVariable(revision.configuration, revision.harnessAuth?.method),
+    keys: keysOf(vault, agent.id),
     policy: await policyText(store, release.policy),
     workspaceFiles: agent.initialWorkspaceFiles,
   };

@@ -17,6 +17,11 @@ export class Vault {
     return createHmac('sha256', this.#key).update('reins fleet key').digest('hex');
   }
 
+  /** A key that every replica can make again, and that no other `purpose` shares. */
+  derive(purpose: string): string {
+    return createHmac('sha256', this.#key).update(`reins derived ${purpose}`).digest('hex');
+  }
+
   seal(text: string, owner: string): string {
     const nonce = randomBytes(12);
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(owner));

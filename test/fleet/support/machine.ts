@@ -57,8 +57,8 @@ export class Machine {
   }
 
   /** `reins fleet serve`. */
-  serve(local: object = { openclaw: this.openclaw }, env: Record<string, string> = {}) {
-    this.write({ 'installation.yaml': JSON.stringify({ local }) });
+  serve(installation: object = { local: { openclaw: this.openclaw } }, env: Record<string, string> = {}) {
+    this.write({ 'installation.yaml': JSON.stringify(installation) });
     const args = ['fleet', 'serve', '--port', '0', '--data', this.data, '--installation', 'installation.yaml'];
     return listening(start([...REINS, ...args], { cwd: this.root, env: { HOME: this.root, ...env } }));
   }
@@ -79,7 +79,7 @@ function bundledReplica(): string {
   if (isBundled) return file;
   const { outputFiles } = buildSync({
     ...{ entryPoints: [here('replica.ts')], bundle: true, format: 'esm', platform: 'node', write: false },
-    ...{ mainFields: ['module', 'main'], external: ['libsql', 'pg', 'which'] },
+    ...{ mainFields: ['module', 'main'], external: ['libsql', 'pg', 'prom-client', 'which'] },
   });
   mkdirSync(dirname(file), { recursive: true });
   writePrivately(file, outputFiles?.[0]?.text ?? '');
@@ -102,5 +102,11 @@ async function listening({ child, done }: ReturnType<typeof start>) {
 /** What the stand-in gateway says of itself, and of a command that it does not run. */
 export async function askGateway(endpoint: string, command = '') {
   const reply = await fetch(endpoint, { method: 'POST', body: command });
-  return (await reply.json()) as { pid: number; behaviour: string; env: Record<string, string>; blocked: boolean };
+  return (await reply.json()) as {
+    pid: number;
+    run: string;
+    behaviour: string;
+    env: Record<string, string>;
+    blocked: boolean;
+  };
 }

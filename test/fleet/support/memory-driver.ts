@@ -19,6 +19,7 @@ export class MemoryDriver implements RuntimeDriver {
   async prepare(workload: Workload) {
     this.#note('prepare', workload.agent);
     if (behaviourOf(workload) === 'unpreparable') throw new ComputeFailure('NO_IMAGE', 'There is no image.');
+    return 'done' as const;
   }
 
   async activate(workload: Workload) {
@@ -57,6 +58,10 @@ export class MemoryDriver implements RuntimeDriver {
 
   async logs() {
     return { lines: [], cursor: '' };
+  }
+
+  async ask() {
+    return [];
   }
 
   async watch() {}

@@ -15,13 +15,12 @@ const reach = (step: string) => step === dieAt && process.kill(process.pid, 'SIG
 
 const driver = new LocalDriver(data, { openclaw }, process.env);
 for (const name of ['prepare', 'activate', 'retire', 'delete'] as const) {
-  const call = driver[name].bind(driver) as (...args: unknown[]) => Promise<void>;
+  const call = driver[name].bind(driver) as (...args: unknown[]) => Promise<never>;
   driver[name] = async (...args: unknown[]) => {
     reach(`before ${name}`);
     const done = call(...args);
     setTimeout(reach, 5, `during ${name}`);
-    await done;
-    reach(`after ${name}`);
+    return done.finally(() => reach(`after ${name}`));
   };
 }
 const status = driver.status.bind(driver);

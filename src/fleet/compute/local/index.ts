@@ -1,19 +1,23 @@
 // Runs each Agent's gateway on this machine, as this user, under `reins run`.
-import { execFile, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import type { Variables } from '../../../config/places.ts';
-import { projectRoot } from '../../../config/repository.ts';
 import { stopDaemon } from '../../../daemon/lifecycle.ts';
-import type { DiagnosticJson } from '../../../diagnostics/render.ts';
 import { writePrivately } from '../../../process/files.ts';
 import { findProgram } from '../../../process/find-program.ts';
 import { ENTRY_FILE } from '../../../process/installation.ts';
 import { quoteForShell } from '../../../process/quote.ts';
 import { randomKeptIn } from '../../data-folder.ts';
+import { agentFolder, isSupervised, namesIn, supervisorOf, textOf } from '../../runtime/folder.ts';
+import { answer } from '../../runtime/inside.ts';
+import { readLog } from '../../runtime/log.ts';
+import { type Part, partsOf } from '../../runtime/parts.ts';
+import { type Place, placeBundle, reloadPolicy, removeRevisions } from '../../runtime/place.ts';
+import type { Answer, Method, Question } from '../../runtime/questions.ts';
+import { standingOf } from '../../runtime/standing.ts';
 import {
   type AgentRef,
   ComputeFailure,
@@ -22,9 +26,7 @@ import {
   type RuntimeDriver,
   type Workload,
 } from '../driver.ts';
-import { agentFolder, isSupervised, supervisorOf, textOf } from './folder.ts';
-import { answersReady, bindingOf, claimPort, gatewayConfig, needsToken, TOKEN_VARIABLE } from './gateway.ts';
-import { readLog } from './log.ts';
+import { claimPort } from './ports.ts';
 
 export interface LocalSettings {
   /** How to start OpenClaw. */
@@ -53,8 +55,8 @@ export class LocalDriver implements RuntimeDriver {
     this.site = `local ${randomKeptIn(join(dataFolder, 'site'))}`;
   }
 
-  async prepare(workload: Workload): Promise<void> {
-    const { agent, revision, workspaceFiles } = workload;
+  async prepare(workload: Workload): Promise<'done'> {
+    const { agent } = workload;
     const folder = this.#folder(agent);
     const [name = 'openclaw', ...args] = this.#settings.openclaw ?? [];
     const program = findProgram(name, this.#env, process.cwd());
@@ -62,24 +64,13 @@ export class LocalDriver implements RuntimeDriver {
       const message = "OpenClaw is not on the control plane's PATH. Install it, or set local.openclaw.";
       throw new ComputeFailure('RUNTIME_NOT_INSTALLED', message);
     }
-    for (const path of [folder.workspace, folder.bin, dirname(folder.configOf(revision.id))]) {
-      mkdirSync(path, { recursive: true, mode: 0o700 });
-    }
-    // The guard would take a repository that holds the data folder for this Agent's own project.
-    if (projectRoot(folder.workspace) !== folder.workspace) {
-      await promisify(execFile)('git', ['init', '--quiet'], { cwd: folder.workspace, env: { PATH: this.#env.PATH } });
-    }
+    mkdirSync(folder.bin, { recursive: true, mode: 0o700 });
     // A policy names the program `openclaw`, so that its bytes are the same on every Compute.
     const command = [program, ...args].map(quoteForShell).join(' ');
     writePrivately(join(folder.bin, 'openclaw'), `#!/bin/sh\nexec ${command} "$@"\n`, 0o700);
     if (!existsSync(folder.port)) writePrivately(folder.port, `${await claimPort(this.#ports, agent.id)}`);
-    const config = gatewayConfig(revision.configuration, Number(textOf(folder.port)));
-    writePrivately(folder.configOf(revision.id), JSON.stringify(config, null, 2));
-    if (workspaceFiles && !existsSync(folder.workspaceMarker)) {
-      for (const [file, text] of Object.entries(workspaceFiles)) writePrivately(join(folder.workspace, file), text);
-      writePrivately(folder.workspaceMarker, '');
-    }
-    await this.#installPolicy(workload);
+    await placeBundle(this.#place(workload), this.#part(workload));
+    return 'done';
   }
 
   async activate(workload: Workload): Promise<void> {
@@ -91,23 +82,19 @@ export class LocalDriver implements RuntimeDriver {
     await until(() => isUp() || !isSupervised(folder));
     if (isUp()) return;
     rmSync(folder.record, { force: true });
-    const secretNames = [...new Set([...Object.keys(workload.secrets), workload.modelKeyVariable, TOKEN_VARIABLE])];
-    const args = [ENTRY_FILE, 'fleet', 'supervise', folder.root, id, ...secretNames];
-    const options = { cwd: '/', env: this.#environment(workload), detached: true, stdio: 'ignore' } as const;
+    const args = [ENTRY_FILE, 'fleet', 'supervise', folder.root, id];
+    const options = { cwd: '/', env: this.#place(workload).env, detached: true, stdio: 'ignore' } as const;
     const supervisor = spawn(process.execPath, args, options).on('error', () => {});
     supervisor.unref();
     await until(() => isUp() || supervisor.exitCode !== null || supervisor.signalCode !== null);
   }
 
-  async reload(workload: Workload): Promise<void> {
-    const file = await this.#installPolicy(workload);
-    await this.#reins(workload, 'daemon', 'reload', '--config', file);
+  reload(workload: Workload): Promise<void> {
+    return reloadPolicy(this.#place(workload), workload.revision.id, workload.policy);
   }
 
   async retire(agent: AgentRef, keep: string | undefined): Promise<void> {
-    const { revisions } = this.#folder(agent);
-    for (const id of namesIn(revisions))
-      if (id !== keep) await rm(join(revisions, id), { recursive: true, force: true });
+    removeRevisions(this.#folder(agent), keep);
   }
 
   async stop(agent: AgentRef): Promise<void> {
@@ -127,18 +114,17 @@ export class LocalDriver implements RuntimeDriver {
 
   async status(agent: Pick<AgentRef, 'id'>): Promise<Observed> {
     const folder = this.#folder(agent);
-    const supervisor = supervisorOf(folder);
-    // One that is no longer current is on its way out.
-    if (!supervisor || supervisor.revisionId !== textOf(folder.current)) return { state: 'stopped' };
-    const { revisionId, launcherPid, exits } = supervisor;
-    const endpoint = `http://127.0.0.1:${textOf(folder.port)}`;
-    const binding = await bindingOf(folder, launcherPid);
-    const state = binding?.live && (await answersReady(endpoint)) ? 'ready' : exits ? 'failing' : 'starting';
-    return { state, revisionId, endpoint, restarts: exits, policyDigest: binding?.revision };
+    const standing = await standingOf(folder);
+    return standing.revisionId ? { ...standing, endpoint: `http://127.0.0.1:${textOf(folder.port)}` } : standing;
   }
 
   logs(agent: AgentRef, query: LogQuery) {
     return readLog(this.#folder(agent).log, query);
+  }
+
+  async ask<M extends Method>(agent: AgentRef, question: Question<M>): Promise<Answer<M>[]> {
+    const folder = this.#folder(agent);
+    return existsSync(folder.home) ? [await answer({ folder, env: {} }, question)] : [];
   }
 
   async watch(changed: (agentId: string) => Promise<void>, signal: AbortSignal): Promise<void> {
@@ -161,49 +147,24 @@ export class LocalDriver implements RuntimeDriver {
     return agentFolder(join(this.#agents, id));
   }
 
-  #environment({ agent, revision, secrets, modelKeyVariable }: Workload): Variables {
-    const folder = this.#folder(agent);
+  #part(workload: Workload): Part {
+    return partsOf(workload, { ports: { gateway: Number(textOf(this.#folder(workload.agent).port)) } })[0];
+  }
+
+  #place(workload: Workload): Place {
+    const folder = this.#folder(workload.agent);
     const passed = ['LANG', 'TZ', ...(this.#settings.passEnvironment ?? [])];
-    if (revision.harnessAuth?.method === 'runtime') passed.push(modelKeyVariable);
-    return {
+    if (workload.revision.harnessAuth?.method === 'runtime') passed.push(workload.modelKeyVariable);
+    const env = {
       ...Object.fromEntries(passed.map((name) => [name, this.#env[name]])),
-      ...secrets,
-      ...(needsToken(revision.configuration) && { [TOKEN_VARIABLE]: randomKeptIn(folder.gatewayToken) }),
+      ...this.#part(workload).secrets,
       HOME: folder.home,
       XDG_STATE_HOME: dirname(folder.daemonState),
       PATH: `${folder.bin}:${this.#env.PATH ?? '/usr/bin:/bin'}`,
-      OPENCLAW_CONFIG_PATH: folder.configOf(revision.id),
     };
-  }
-
-  /** Tries the policy with its providers where the Agent runs, and only then puts it where a start would read it. */
-  async #installPolicy(workload: Workload): Promise<string> {
-    const file = this.#folder(workload.agent).policyOf(workload.revision.id);
-    if (textOf(file) === workload.policy) return file;
-    const candidate = join(dirname(file), 'candidate.yaml');
-    writePrivately(candidate, workload.policy);
-    await this.#reins(workload, 'admit', candidate).finally(() => rmSync(candidate, { force: true }));
-    writePrivately(file, workload.policy);
-    return file;
-  }
-
-  async #reins(workload: Workload, ...args: string[]): Promise<void> {
-    const options = { cwd: this.#folder(workload.agent).workspace, env: this.#environment(workload) };
-    const stdout = await new Promise<string>((resolve, reject) =>
-      execFile(process.execPath, [ENTRY_FILE, ...args, '--json'], { ...options, timeout: PATIENCE_MS }, (fault, out) =>
-        out ? resolve(out) : reject(fault),
-      ),
-    );
-    const { diagnostics }: { diagnostics: DiagnosticJson[] } = JSON.parse(stdout);
-    const fault = diagnostics.find(({ severity }) => severity === 'error');
-    if (!fault) return;
-    const message = fault.path ? `${fault.path}: ${fault.message}` : fault.message;
-    const isPassing = ['daemon_unreachable', 'not_bound'].includes(fault.code);
-    throw isPassing ? new Error(message) : new ComputeFailure('POLICY_REFUSED', message);
+    return { folder, env };
   }
 }
-
-const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 
 async function until(holds: () => boolean): Promise<void> {
   for (const giveUpAt = Date.now() + PATIENCE_MS; !holds(); await sleep(25)) {

@@ -8,6 +8,7 @@ import type { Layout } from './layout.ts';
 import { eachCommand, eachFile, once, type Rule, skipsHidden } from './rule.ts';
 
 const CHANGES = names('write edit append delete move');
+const LOOSENING_ACTIONS = new Set(['daemon stop', 'daemon reload', 'fleet allow', 'fleet inside', 'fleet host']);
 const LOOSENING_VERBS = names('trust lock allow pause uninstall');
 const SHOWS_NAMES_ONLY = names('ls stat test [ du find echo printf reins cd realpath dirname basename');
 const reinsOptions = options('--config');
@@ -87,8 +88,7 @@ function loosens(command: CommandFact, layout: Layout): string | undefined {
   if (given.has('--help', '-h')) return undefined;
   if (LOOSENING_VERBS.has(verb) || (verb === 'init' && given.has('--force', '-f'))) return `reins ${verb}`;
   if (verb === 'audit' && action === 'retain' && value !== undefined) return 'reins audit retain';
-  const stops = verb === 'daemon' ? action === 'stop' || action === 'reload' : verb === 'fleet' && action === 'allow';
-  return stops ? `reins ${verb} ${action}` : undefined;
+  return LOOSENING_ACTIONS.has(`${verb} ${action}`) ? `reins ${verb} ${action}` : undefined;
 }
 
 const looseningCommands = eachCommand(loosens);

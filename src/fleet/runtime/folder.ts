@@ -1,10 +1,9 @@
-// One Agent's folder. The driver and the Agent's supervisor talk only through these files.
-import { readFileSync } from 'node:fs';
+// The files of one part of an Agent. Its supervisor and those who ask about it talk only through these.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 
-export function agentFolder(root: string) {
-  const home = join(root, 'home');
+export function agentFolder(root: string, home = join(root, 'home')) {
   return {
     root,
     home,
@@ -13,17 +12,20 @@ export function agentFolder(root: string) {
     daemonState: join(home, '.local/state/reins'),
     bin: join(root, 'bin'),
     port: join(root, 'port'),
-    gatewayToken: join(root, 'gateway.key'),
     log: join(root, 'gateway.log'),
     /** The id of the revision that should run. A supervisor ends once this is not its own. */
     current: join(root, 'current'),
     lock: join(root, 'supervisor.lock'),
     record: join(root, 'supervisor.json'),
     revisions: join(root, 'revisions'),
+    launchOf: (revisionId: string) => join(root, 'revisions', revisionId, 'launch.json'),
     policyOf: (revisionId: string) => join(root, 'revisions', revisionId, 'aw.yaml'),
     configOf: (revisionId: string) => join(root, 'revisions', revisionId, 'openclaw.json'),
   };
 }
+
+/** In a container all of it lies in HOME, where the guard keeps the agent from changing Reins's state. */
+export const containerFolder = (home: string) => agentFolder(join(home, '.local/state/reins/agent'), home);
 
 export type AgentFolder = ReturnType<typeof agentFolder>;
 
@@ -44,6 +46,8 @@ export function textOf(file: string): string | undefined {
   }
 }
 
+export const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
+
 /** Runs `statement` on the lock file. Nothing, if a supervisor holds it. The system frees it however that one ends. */
 function tryLock(folder: AgentFolder, statement: string): Database.Database | undefined {
   const lock = new Database(folder.lock);
@@ -60,7 +64,7 @@ export const takeLock = (folder: AgentFolder): { close(): void } | undefined =>
   tryLock(folder, 'PRAGMA busy_timeout = 1000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
 
 export function isSupervised(folder: AgentFolder): boolean {
-  if (textOf(folder.port) === undefined) return false;
+  if (!existsSync(folder.lock)) return false;
   const lock = tryLock(folder, 'SELECT 1 FROM sqlite_master');
   lock?.close();
   return !lock;

@@ -1,0 +1,26 @@
+// The verbs that a Compute runs in an Agent's container.
+import { once } from 'node:events';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { containerFolder } from '../../fleet/runtime/folder.ts';
+import { answer } from '../../fleet/runtime/inside.ts';
+import { keep as keepPart } from '../../fleet/runtime/keeper.ts';
+import type { Place } from '../../fleet/runtime/place.ts';
+import { replyOf } from '../../fleet/runtime/questions.ts';
+
+function here(): Place {
+  const folder = containerFolder(homedir());
+  return { folder, env: { ...process.env, XDG_STATE_HOME: dirname(folder.daemonState) } };
+}
+
+export async function keep(bundle: string, options: { try?: boolean }): Promise<number> {
+  return keepPart(here(), bundle, { isTry: Boolean(options.try) });
+}
+
+export async function inside(): Promise<number> {
+  const [line] = await once(createInterface({ input: process.stdin }), 'line');
+  process.stdin.destroy();
+  console.log(JSON.stringify(await replyOf(answer(here(), JSON.parse(line)))));
+  return 0;
+}

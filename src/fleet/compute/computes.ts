@@ -1,0 +1,8 @@
+import type { ComputeName } from '../admission/vocabulary.ts';
+import type { Compute } from './compute.ts';
+import { local } from './local/compute.ts';
+
+/** Those that `fleet serve` can run. */
+export const SERVED: Partial<Record<ComputeName, Compute<unknown>>> = {
+  local,
+};

@@ -1,0 +1,71 @@
+// The main process of an Agent's container. It ends when the part does, and the Compute starts it again.
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { cardFile } from '../../daemon/control.ts';
+import { doorsIn, removeDoor } from '../../daemon/door.ts';
+import { stopDaemon } from '../../daemon/lifecycle.ts';
+import { writePrivately } from '../../process/files.ts';
+import { findProgram } from '../../process/find-program.ts';
+import { ComputeFailure } from '../compute/driver.ts';
+import { takeLock, textOf } from './folder.ts';
+import { REFUSED_STATUS, refusalLine } from './keeper-exit.ts';
+import { BUNDLE_FILES, type Bundle, CONTAINER } from './launch.ts';
+import { type Place, placeBundle, removeRevisions } from './place.ts';
+import { runnerOf } from './roles.ts';
+import { runOnce } from './run.ts';
+import { standingOf } from './standing.ts';
+
+/** Gives the exit status: 0 only if it was told to end, or if a try succeeded. */
+export async function keep(place: Place, bundleFolder: string, { isTry }: { isTry: boolean }): Promise<number> {
+  const ending = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => ending.abort());
+  try {
+    const bundle = readBundle(bundleFolder);
+    const { agent, title } = runnerOf(bundle.launch);
+    if (!findProgram(agent, place.env, '/')) {
+      throw new ComputeFailure('RUNTIME_NOT_INSTALLED', `${title} is not on the image's PATH.`);
+    }
+    if (isTry) await placeBundle(place, { ...bundle, workspaceFiles: undefined });
+    else await serve(place, bundle, ending.signal);
+    return isTry || ending.signal.aborted ? 0 : 1;
+  } catch (failure) {
+    if (!(failure instanceof ComputeFailure)) throw failure;
+    console.log(refusalLine(failure));
+    return REFUSED_STATUS;
+  }
+}
+
+function readBundle(folder: string): Bundle {
+  const read = (name: string) => readFileSync(join(folder, name), 'utf8');
+  const launch = JSON.parse(read(BUNDLE_FILES.launch));
+  if (launch.version !== 1) {
+    throw new ComputeFailure('IMAGE_TOO_OLD', "The image's Reins is older than the control plane's. Build it again.");
+  }
+  const workspaceFiles = JSON.parse(textOf(join(folder, BUNDLE_FILES.workspaceFiles)) ?? 'null') ?? undefined;
+  return { launch, config: JSON.parse(read(BUNDLE_FILES.config)), policy: read(BUNDLE_FILES.policy), workspaceFiles };
+}
+
+async function serve(place: Place, bundle: Bundle, ending: AbortSignal): Promise<void> {
+  const { folder } = place;
+  const { revisionId } = bundle.launch;
+  mkdirSync(folder.root, { recursive: true, mode: 0o700 });
+  const lock = takeLock(folder);
+  if (!lock) throw new Error("Another container is using this Agent's volume.");
+  // They name processes of an earlier container, whose ids this one will use again.
+  for (const door of doorsIn(folder.daemonState)) removeDoor(door);
+  for (const file of [cardFile(folder.daemonState), folder.record]) rmSync(file, { force: true });
+  removeRevisions(folder, revisionId);
+  // A policy that was reloaded is newer than the bundle's.
+  await placeBundle(place, { ...bundle, policy: textOf(folder.policyOf(revisionId)) ?? bundle.policy });
+  writePrivately(folder.current, revisionId);
+
+  const status = createServer(async ({ url }, response) => {
+    const { state } = url === '/readyz' ? await standingOf(folder).catch(() => ({ state: '' })) : { state: undefined };
+    response.writeHead(state === undefined ? 404 : state === 'ready' ? 200 : 503).end();
+  }).listen(CONTAINER.statusPort);
+  await runOnce(place, { revisionId, exits: 0, log: console.log, ending });
+  status.close().closeAllConnections();
+  await stopDaemon(folder.daemonState);
+  lock.close();
+}
