@@ -106,9 +106,22 @@ it('applies all or nothing, repeatably, and shows a dry run as a diff', async ()
 
 it('refuses to serve what it has no driver for, or a database that it cannot use', async () => {
   const machine = new Machine();
-  machine.write({ 'cluster.yaml': 'compute: kubernetes\nsandbox: {id: openshell}\n' });
-  const { status, stderr } = await machine.fleet(['serve', '--installation', 'cluster.yaml']);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/1:10: error: compute: .*\n.*sandbox: /)]);
+  machine.write({
+    'own.yaml': 'compute: custom',
+    'more.yaml': [
+      ...['local: {opencalw: [x]}', 'ssh: {}', 'sandbox: {id: shell}'],
+      ...['network: {repositoryCredentials: {}}', 'harnesses: {openclaw: [dedicated]}'],
+    ].join('\n'),
+  });
+  const serve = (file: string) => machine.fleet(['serve', '--installation', file]);
+  expect(await serve('own.yaml')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('1:10: error: compute:'),
+  });
+  const { status, stderr } = await serve('more.yaml');
+  expect([status, ...(stderr.match(/(?<=more.yaml:)\d+|(?<=error: )[\w.]+/g) ?? [])].join(' ')).toBe(
+    '1 1 local.opencalw 2 ssh 3 sandbox 4 network.repositoryCredentials 5 harnesses.openclaw',
+  );
   const nowhere = `postgres://user:${CANARY}@/fleet?host=${machine.root}`;
   const failed = await machine.fleet(['serve', '--database', nowhere]);
   expect([failed.status, failed.stderr]).toEqual([1, expect.stringContaining('database cannot be used (ENOENT)')]);
