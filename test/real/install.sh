@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the pinned agents and peers into test/real/programs. Needs npm and micromamba.
+# Installs the pinned agents and peers into test/real/programs. Needs npm, micromamba and Debian's apt.
 set -eu
 cd "$(dirname "$0")/programs"
 
@@ -10,6 +10,18 @@ fi
 
 if [ ! -x postgres/bin/postgres ]; then
   micromamba create --yes --quiet --prefix "$PWD/postgres" --override-channels --channel conda-forge postgresql=17
+fi
+
+# Unpacked and not installed, so no service starts and no default socket exists.
+debs='busybox-static containerd containernetworking-plugins docker.io openssh-client openssh-server openssh-sftp-server
+runc tini libdevmapper1.02.1 libedit2 libfido2-1 libcbor0.8 libseccomp2 libwrap0'
+if [ "$(cat debian/.installed 2>/dev/null)" != "$debs" ]; then
+  rm -rf debian && mkdir -p debian/debs
+  download() { (cd debian/debs && apt-get download -qq -o APT::Sandbox::User="$(id -un)" $debs); }
+  download || { apt-get update -qq && download; }
+  ls debian/debs/*.deb | xargs -P 2 -I DEB dpkg -x DEB debian
+  rm -r debian/debs
+  echo "$debs" >debian/.installed
 fi
 
 if ! cmp -s package-lock.json node_modules/.installed-lock; then
