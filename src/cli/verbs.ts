@@ -251,6 +251,7 @@ function declareParts(program: Command): void {
     .argument('<folder>')
     .argument('<delivery>')
     .argument('<adapter>')
+    .argument('<route>')
     .argument('<pause-file>')
     .action(lazily(async () => (await import('./verbs/recover.ts')).recover));
 }

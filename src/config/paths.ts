@@ -1,5 +1,5 @@
 import { realpathSync, type Stats, statSync } from 'node:fs';
-import { dirname, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 
 /** The directory and each one above it, nearest first. */
 export function ancestors(directory: string): string[] {
@@ -22,8 +22,4 @@ export function statOf(path: string): Stats | undefined {
 /** The path without links, or as it is if it does not exist. */
 export function realPath(path: string): string {
   return statOf(path) ? realpathSync(path) : path;
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

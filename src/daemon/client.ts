@@ -21,8 +21,9 @@ export class DaemonUnreachable extends Refusal {
   }
 }
 
-/** A damaged card counts as none, and the next daemon writes a new one. */
-const isWhole = ({ pid, endpoint, installedAt, callerSecret }: DaemonCard) =>
+/** A card that is damaged, or of another version, counts as none, and the next daemon writes a new one. */
+const isWhole = ({ version, pid, endpoint, installedAt, callerSecret }: DaemonCard) =>
+  version === 1 &&
   Number.isInteger(pid) &&
   pid > 0 &&
   installedAt >= 0 &&

@@ -11,6 +11,7 @@ import type { PolicySource } from './policy-source.ts';
 
 /** The owner-only file through which a daemon is found. */
 export interface DaemonCard {
+  readonly version: 1;
   readonly pid: number;
   readonly endpoint: string;
   readonly startup: DaemonSettings['startup'];

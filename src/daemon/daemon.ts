@@ -13,6 +13,7 @@ import { logFault } from './own-fault.ts';
 import { type DaemonPlace, placeOf } from './place.ts';
 import { planOf } from './policy-source.ts';
 import { type Services, Session } from './session.ts';
+import { watchStore } from './store-watch.ts';
 
 type Args<Method extends keyof Control> = Parameters<Control[Method]>[0];
 
@@ -26,11 +27,16 @@ export class Daemon implements Omit<Control, 'stop'> {
   readonly #maskKey: string;
   readonly #startedAt = Date.now();
   readonly #version = installedVersion();
+  readonly #hasStore: () => boolean;
+  readonly #stop: () => void;
 
-  constructor(place: DaemonPlace, address: Address) {
+  /** `stop` is called when this daemon can no longer serve, and a new one could. */
+  constructor(place: DaemonPlace, address: Address, stop: () => void) {
     this.#place = place;
     this.#address = address;
     this.#services = { audit: new AuditWriter(place.stateDir), grants: new Grants() };
+    this.#hasStore = watchStore(place.stateDir);
+    this.#stop = stop;
     this.#maskKey = loadMaskKey(place.stateDir);
   }
 
@@ -43,7 +49,9 @@ export class Daemon implements Omit<Control, 'stop'> {
   async answer(open: OpenDoor, payload: Buffer, startedAt: number): Promise<Reply> {
     this.lastUsedAt = Date.now();
     try {
-      return await open.answer(payload, startedAt, this.doors.values());
+      if (this.#hasStore()) return await open.answer(payload, startedAt, this.doors.values());
+      this.#stop();
+      return { status: 'unbound' };
     } catch (failure) {
       if (!(failure instanceof Refusal)) logFault(failure);
       return { status: 'refused' };

@@ -2,7 +2,7 @@
 // A launch has its own, for as long as it lasts. Printed and installed hooks have standing ones, which serve many sessions.
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import type { Adapter } from '../engine/vocabulary.ts';
 import type { Route } from '../hosts/host.ts';
@@ -62,8 +62,8 @@ export function buildDoor(door: Door, files: Readonly<Record<string, string>> = 
 /** It finds Reins again after an upgrade has moved it or Node. */
 function recoveryScript(door: Door): string {
   const [node, entry] = [process.execPath, ENTRY_FILE].map(quoteForShell);
-  // A pause must work even if the door's record is damaged, so the script itself says what that needs.
-  const args = `${quoteForShell(doorFolder(door))} "$1" ${door.adapter} ${quoteForShell(door.pauseFile)}`;
+  // A call must be answered even if the door's record is damaged, so the script itself says what that needs.
+  const args = `${quoteForShell(doorFolder(door))} "$1" ${door.adapter} ${door.route} ${quoteForShell(door.pauseFile)}`;
   return `# Run by a hook that the daemon did not answer: "$1" is unsent or sent, and the payload is on stdin.
 node=${node}
 [ -x "$node" ] || node=node
@@ -108,9 +108,9 @@ export function writeTicket(door: DoorName, ticket: Ticket, port: number): void 
   const { callerSecret, daemonSecret, deadlineMs } = ticket;
   writePrivately(
     join(doorFolder(door), 'ticket'),
-    `${port} ${callerSecret} ${daemonSecret} ${Math.ceil(deadlineMs / 1000)}\n`,
+    `1 ${port} ${callerSecret} ${daemonSecret} ${Math.ceil(deadlineMs / 1000)}\n`,
   );
-  writePrivately(join(doorFolder(door), 'ticket.json'), JSON.stringify(ticket));
+  writePrivately(join(doorFolder(door), 'ticket.json'), JSON.stringify({ version: 1, ...ticket }));
 }
 
 export function readTicket(door: DoorName): Ticket {
@@ -129,11 +129,27 @@ export function sessionsFolder(door: DoorName): string {
 /** Where this session started: `current`, if this is the first that is heard of it. */
 export function startingDirectory(door: DoorName, session: string, current: string): string {
   const file = join(sessionsFolder(door), hash('sha256', session));
-  const directory = existsSync(file) ? readFileSync(file, 'utf8') : current;
+  const directory = existsSync(file) ? readSession(file) : current;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   // Written again each time, so that its age tells when the session was last seen.
-  writePrivately(file, directory);
+  writePrivately(file, JSON.stringify({ version: 1, directory }));
   return directory;
+}
+
+/** The directory decides the policy, so it is never guessed. */
+function readSession(file: string): string {
+  try {
+    const { version, directory } = JSON.parse(readFileSync(file, 'utf8'));
+    if (version === 1 && isAbsolute(directory)) return directory;
+  } catch {
+    // Damaged has the same remedy as too new.
+  }
+  throw new Refusal(
+    error('session_unreadable', 'The record of where this session started is damaged, or from a newer Reins.', {
+      file,
+      remedy: 'Delete it, and the session will take the policy of the folder that it is in now.',
+    }),
+  );
 }
 
 /** What tells a door's bindings apart. A launch has only one. */

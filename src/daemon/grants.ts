@@ -29,22 +29,12 @@ const LONGEST_SHOWN = 64 * 1024;
 
 const sessionKeyOf = (scene: Scene, call: Call) => JSON.stringify([scene.instanceId, call.sessionId]);
 
-/** Undefined for an input that is nested too deeply to be written out. */
-function written(value: unknown): string | undefined {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A model words a call's description anew on each try, so a command is known by what it would do. */
 function callKeyOf(scene: Scene, call: Call): string {
   const { nativeName, intent, input } = call.tool ?? {};
-  // What cannot be written out is never remembered, so nothing is granted under its key.
   return hash(
     'sha256',
-    written([sessionKeyOf(scene, call), call.cwd, nativeName, intent?.command ? intent : input]) ?? '',
+    JSON.stringify([sessionKeyOf(scene, call), call.cwd, nativeName, intent?.command ? intent : input]),
   );
 }
 
@@ -69,8 +59,10 @@ export class Grants {
     const { tool } = call;
     if (!tool || blocks.length === 0 || blocks.some((block) => block.binding)) return undefined;
     const shown =
-      tool.intent.command && !tool.intent.workdir && !tool.intent.env ? tool.intent.command : written(tool.input);
-    if (shown === undefined || shown.length > LONGEST_SHOWN) return undefined;
+      tool.intent.command && !tool.intent.workdir && !tool.intent.env
+        ? tool.intent.command
+        : JSON.stringify(tool.input);
+    if (shown.length > LONGEST_SHOWN) return undefined;
     const id = randomBytes(4).toString('hex');
     this.#blocked.set(id, {
       id,

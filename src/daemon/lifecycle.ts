@@ -20,6 +20,7 @@ export const DEFAULT_IDLE_MS = 10 * 60_000;
 /** The running daemon of this place, at least as new as this code. An `on_demand` one is started or replaced as needed. */
 export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs: number }): Promise<DaemonClient> {
   preparePlace(place);
+  let obstacle: Refusal | undefined;
   for (const giveUpAt = Date.now() + START_MS; ; ) {
     const running = await DaemonClient.find(place.stateDir);
     if (running && running.card.installedAt >= OWN_INSTALL_TIME) {
@@ -34,9 +35,10 @@ export async function ensureDaemon(place: DaemonPlace, start?: { readonly idleMs
       throw refusal('daemon_outdated', 'The external daemon is from an earlier installation of Reins.', 'Restart it.');
     }
     // Only after a look, since on a busy machine a start that succeeds can itself take this long.
-    if (Date.now() > giveUpAt) throw didNotStart(place);
+    if (Date.now() > giveUpAt) throw obstacle ?? didNotStart(place);
     if (running) await stopDaemon(place.stateDir);
-    else if (place.startup === 'on_demand' || start) await spawnDaemon(place, start?.idleMs ?? DEFAULT_IDLE_MS);
+    else if (place.startup === 'on_demand' || start)
+      obstacle = await spawnDaemon(place, start?.idleMs ?? DEFAULT_IDLE_MS);
     else
       throw refusal(
         'daemon_not_running',
@@ -51,7 +53,11 @@ const refusal = (code: string, message: string, remedy: string) => new Refusal(e
 const logFile = ({ stateDir }: DaemonPlace) => join(stateDir, 'daemon.log');
 
 const didNotStart = (place: DaemonPlace) =>
-  refusal('daemon_not_started', 'The Reins daemon did not start.', `See ${logFile(place)}.`);
+  refusal(
+    'daemon_not_started',
+    'The Reins daemon did not start.',
+    `Try again. If it fails again, see ${logFile(place)}.`,
+  );
 
 /** The daemon closes descriptor 3 once it serves, or writes there why it cannot. */
 export const REPORT_DESCRIPTOR = 3;
@@ -59,8 +65,8 @@ export const REPORT_DESCRIPTOR = 3;
 /** Keeps an idle daemon about 12 MB smaller. A call's garbage fits many times over. */
 const SMALL_NURSERY = '--max-semi-space-size=1';
 
-/** Returns once a daemon serves the place, or another has been seen starting. */
-async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<void> {
+/** Returns once a daemon serves the place, or with the Refusal of one that found another starting or stopping. */
+async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<Refusal | undefined> {
   const log = openSync(logFile(place), 'a', 0o600);
   // It serves every launch, so it takes nothing from this one's directory or environment but where to export.
   const child = spawn(
@@ -79,6 +85,7 @@ async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<void> {
   if (!report) throw didNotStart(place);
   const faults: Diagnostic[] = JSON.parse(report);
   if (faults.some(({ code }) => code !== 'daemon_running')) throw new Refusal(...faults);
+  return faults.length > 0 ? new Refusal(...faults) : undefined;
 }
 
 /** Stops the daemon, by force if it does not answer, and gives its pid. Undefined if there was none. */

@@ -6,7 +6,7 @@ trap '' PIPE
 door=${0%/*} delivery=unsent large=
 
 # The greeting goes first, so that the daemon wakes while bash reads the rest of this file and the payload.
-{ read -r port caller_secret daemon_secret seconds <"$door/ticket" &&
+{ read -r version port caller_secret daemon_secret seconds <"$door/ticket" && [[ $version == 1 ]] &&
   command exec 3<>"/dev/tcp/127.0.0.1/$port" && echo "$caller_secret" >&3; } 2>/dev/null || daemon_secret=
 
 # `read -N` takes a block at a time. Older shells take a byte at a time, so there `cat` takes over sooner.
@@ -29,6 +29,8 @@ exec 3>&-
 # Recovery binds a session to this environment, so it gets the agent's own back.
 if [[ $2 ]]; then LC_ALL=$2; else unset LC_ALL; fi
 [[ $SHELL ]] || unset SHELL
-printf '%s' "$payload" | /bin/sh "$door/recover" $delivery && exit 0
+# A script that a crash has emptied would also exit with 0.
+answer=$(printf '%s' "$payload" | /bin/sh "$door/recover" $delivery) && [[ $answer == '{'*'}' ]] &&
+  printf '%s\n' "$answer" && exit 0
 echo 'Reins could not check this call. Run "reins doctor". If Reins has been removed, delete the hooks that name "reins" from the settings of this agent.' >&2
 exit "${1:-2}"

@@ -41,13 +41,16 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   // Only the housekeeping timer keeps the process alive, so that a start that fails from here on ends it.
   const relays = createServer({ noDelay: true }).unref();
   await once(relays.listen(0, '127.0.0.1'), 'listening');
-  const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port });
+  const stopping = new AbortController();
+  const stop = () => stopping.abort();
+  const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port }, stop);
   relays.on('connection', (socket) => serveRelay(socket, daemon));
   relays.once('connection', () => warmUp(place).catch(logFault));
   const finishUpkeep = await startAuditUpkeep(stateDir, process.env);
 
   const secret = () => randomBytes(16).toString('hex');
   const card: DaemonCard = {
+    version: 1,
     pid: process.pid,
     endpoint,
     startup,
@@ -55,8 +58,6 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
     callerSecret: secret(),
     daemonSecret: secret(),
   };
-  const stopping = new AbortController();
-  const stop = () => stopping.abort();
   // A plugin's connection is never closed for being idle: its next call could cross the close and be lost.
   const sockets = createHttpServer({ keepAliveTimeout: 0 }, (request, response) =>
     serveSocket(request, response, { daemon, card, stop }),
@@ -74,6 +75,11 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
     else sweepMemory(daemon, stateDir).catch(logFault);
   }, HOUSEKEEPING_MS);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop);
+  // Node's own report would quote the error's message.
+  process.on('uncaughtException', (failure) => {
+    logFault(failure);
+    process.exit(1);
+  });
   options.onReady();
 
   await once(stopping.signal, 'abort');
@@ -98,7 +104,10 @@ function takeLock(stateDir: string): Database.Database {
   } catch (failure) {
     throw new Refusal(
       (failure as NodeJS.ErrnoException).code === 'SQLITE_BUSY'
-        ? error('daemon_running', 'Another daemon already serves this state folder.', { file: stateDir })
+        ? error('daemon_running', 'Another daemon already serves this state folder.', {
+            file: stateDir,
+            remedy: 'Run `reins daemon stop`. If that finds none, end the process that has its daemon.lock open.',
+          })
         : error('lock_unusable', 'The daemon cannot use its lock file.', {
             file,
             remedy: 'Remove it, and check that its folder is writable.',

@@ -9,18 +9,25 @@ export function writePrivately(file: string, text: string | Buffer, mode = 0o600
     renameSync(draft, file);
   } catch (failure) {
     rmSync(draft, { force: true });
-    throw failure;
+    // A failed write names no file, and a failed open names the draft.
+    throw Object.assign(failure as Error, { path: file });
   }
 }
+
+const FULL = ['The disk is full', 'Free some space on it, and try again.'] as const;
+const CAUSES: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
+  ENOSPC: FULL,
+  EDQUOT: FULL,
+  EROFS: ['The file system is read-only', 'Make it writable, and try again.'],
+};
 
 /** The Refusal for an error of the system's, such as a full disk. Undefined for any other error. */
 export function fileFailure(failure: unknown): Refusal | undefined {
   const { code, syscall, path } = Object(failure) as NodeJS.ErrnoException;
   if (!code || !syscall) return undefined;
-  return new Refusal(
-    error('system_error', `The system refused to ${syscall} (${code}).`, {
-      file: path,
-      remedy: 'Check that the path exists, that you may write there, and that the disk has room.',
-    }),
-  );
+  const [cause, remedy] = CAUSES[code] ?? [
+    `The system refused to ${syscall}`,
+    'Check that the path exists, that you may write there, and that the disk has room.',
+  ];
+  return new Refusal(error('system_error', `${cause} (${code}).`, { file: path, remedy }));
 }

@@ -12,9 +12,7 @@ let watchdog: ChildProcessWithoutNullStreams | undefined;
  * this process.
  */
 export function watchGroup<Leader extends { readonly pid?: number }>(start: () => Leader): Leader {
-  watchdog ??= startServingShell('reins-watchdog', WATCHDOG, () => {
-    watchdog = undefined;
-  });
+  watchdog ??= startWatchdog();
   const leader = start();
   if (leader.pid !== undefined) live.add(leader.pid);
   tellWatchdog();
@@ -30,6 +28,15 @@ export function killGroup(id: number): void {
     // The group has no member left.
   }
   tellWatchdog();
+}
+
+/** One that is killed is replaced at once, since the live groups would otherwise go unwatched. */
+function startWatchdog(): ChildProcessWithoutNullStreams {
+  const shell = startServingShell('reins-watchdog', WATCHDOG, () => {
+    watchdog = shell.signalCode && live.size > 0 ? startWatchdog() : undefined;
+    tellWatchdog();
+  });
+  return shell;
 }
 
 function tellWatchdog(): void {

@@ -13,7 +13,11 @@ export interface Pipe {
 
 export type StandardPipes = readonly [stdin: Pipe, stdout: Pipe, stderr: Pipe];
 
-/** Makes three empty pipes, says so, and lets go of them when it is asked for the next three. */
+/**
+ * Makes three empty pipes, says so, and lets go of them when it is asked for the next three. If this process is killed
+ * before that, it may have started a child that the watchdog has not yet heard of. The shell's own writing end keeps
+ * that child waiting for input, so the shell can find it by its stdin and kill its group.
+ */
 const MAKER = `while :; do
 exec 3<<A 4<<B 5<<C
 .
@@ -23,8 +27,10 @@ B
 .
 C
 read -r dot <&3; read -r dot <&4; read -r dot <&5
-echo; read -r next || exit
-done`;
+exec 6>>/proc/self/fd/3
+echo; read -r next || break
+done
+cd /proc && for id in [0-9]*; do [ "$id/fd/0" -ef self/fd/3 ] && kill -s KILL -- "-$id"; done`;
 
 interface Maker {
   readonly shell: ChildProcessWithoutNullStreams;
@@ -36,7 +42,7 @@ const waiting: ((pipes: StandardPipes | undefined) => void)[] = [];
 
 /**
  * Three new pipes, or none where they cannot be had, such as under a shell that keeps here-documents in files.
- * The wait does not keep this process alive.
+ * The wait does not keep this process alive. Start the child, in a watched group, as soon as they arrive.
  */
 export function takePipes(): Promise<StandardPipes | undefined> {
   if (process.platform !== 'linux') return Promise.resolve(undefined);
@@ -72,7 +78,7 @@ function handOut(from: Maker): void {
   if (!resolve) return;
   resolve(openPipes(`/proc/${from.shell.pid}/fd`));
   from.ready = false;
-  from.shell.stdin.write('\n');
+  setImmediate(() => from.shell.stdin.write('\n'));
 }
 
 function openPipes(folder: string): StandardPipes | undefined {

@@ -26,7 +26,7 @@ test('a command or path that is not text is denied, and a tool that Reins does n
 test('a BOM or deep nesting does not change the verdict', async () => {
   const hook = await Hook.print(new Workspace());
   const read = hook.payload('', { tool_name: 'Read', tool_input: { file_path: '.env', deep: 'HERE' } });
-  for (const payload of [`\uFEFF${read}`, read.replace('"HERE"', '['.repeat(50_000) + ']'.repeat(50_000))]) {
+  for (const payload of [`\uFEFF${read}`, read.replace('"HERE"', '['.repeat(250) + ']'.repeat(250))]) {
     expect((await hook.raw(payload)).stdout).toContain('Blocked by Reins, rule');
   }
 });

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DaemonClient } from '../../src/daemon/client.ts';
-import { LARGEST_PAYLOAD_BYTES } from '../../src/daemon/payload.ts';
+import { LARGEST_PAYLOAD_BYTES } from '../../src/daemon/payload-limits.ts';
 import { post } from '../../src/hosts/plugin-http.ts';
 import { tokenNamed } from '../support/contract.ts';
-import { impersonateDaemon } from '../support/false-daemon.ts';
+import { impersonateDaemon, relayTicket } from '../support/false-daemon.ts';
 import { BY_THE_GUARD, DESTRUCTIVE, Hook } from '../support/hooks.ts';
 import { policyOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
@@ -105,15 +105,13 @@ test('a listener that takes the port of a dead daemon gets no payload, and is no
 test('a caller without a secret gets nothing', async () => {
   const space = new Workspace();
   const hook = await Hook.print(space);
-  const [port, callerSecret = ''] = readFileSync(join(space.stateDir, 'doors/claude-printed/ticket'), 'utf8').split(
-    ' ',
-  );
+  const { port, callerSecret } = relayTicket(join(space.stateDir, 'doors/claude-printed'));
   for (const greeting of [
     `claude-printed.${'0'.repeat(32)}\n${hook.payload('ls')}\0`.padEnd(300),
     '\n',
     'x'.repeat(300),
   ]) {
-    const socket = connect(Number(port), '127.0.0.1');
+    const socket = connect(port, '127.0.0.1');
     await once(socket, 'connect');
     socket.write(greeting);
     expect(await text(socket).catch(() => '')).toBe('');

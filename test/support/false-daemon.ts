@@ -5,6 +5,12 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { doorFolder, doorsIn, readTicket } from '../../src/daemon/door.ts';
 
+/** What the relay of the door in `folder` would use. */
+export function relayTicket(folder: string) {
+  const [, port, callerSecret = ''] = readFileSync(join(folder, 'ticket'), 'utf8').split(' ');
+  return { port: Number(port), callerSecret };
+}
+
 /**
  * Takes the port and the socket of a test's own daemon, which must be dead, and says `garbage` to whoever calls.
  * Gives all that it was sent, and a way to stop.
@@ -12,7 +18,7 @@ import { doorFolder, doorsIn, readTicket } from '../../src/daemon/door.ts';
 export async function impersonateDaemon(stateDir: string, garbage = '{}\nok 2\n{}') {
   const [door] = doorsIn(stateDir);
   if (!door) throw new Error('No hooks are set up.');
-  const port = Number.parseInt(readFileSync(join(doorFolder(door), 'ticket'), 'utf8'), 10);
+  const { port } = relayTicket(doorFolder(door));
   const { socket } = readTicket(door);
   const heard: string[] = [];
   const answer = (reply: string) => (connection: Socket) =>

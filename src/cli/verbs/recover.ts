@@ -1,4 +1,5 @@
 // The slow path of every hook: it runs when the daemon did not answer, and for a standing hook's first call in a session.
+import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectRoot } from '../../config/repository.ts';
@@ -6,11 +7,12 @@ import { identify } from '../../daemon/audit-entry.ts';
 import { DaemonClient } from '../../daemon/client.ts';
 import { type Door, readDoor, readTicket } from '../../daemon/door.ts';
 import { pausedUntil } from '../../daemon/pause.ts';
-import { decodePayload, LARGEST_PAYLOAD_BYTES } from '../../daemon/payload.ts';
+import { decodePayload } from '../../daemon/payload.ts';
+import { placeOf } from '../../daemon/place.ts';
 import { toText } from '../../diagnostics/render.ts';
 import { closedOutcome, NO_OBJECTION, type Outcome } from '../../engine/decision.ts';
 import { asObject, type Json, type JsonObject } from '../../engine/json.ts';
-import type { Message } from '../../hosts/host.ts';
+import type { Message, Route } from '../../hosts/host.ts';
 import { post } from '../../hosts/plugin-http.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { isRunning } from '../../process/liveness.ts';
@@ -25,10 +27,24 @@ const ATTACH_MS = 20_000;
 const LAUNCHER_MS = 3000;
 const WAY_OUT = 'If this goes on, ask the user to run `reins doctor`.';
 
-export async function recover(folder: string, delivery: string, adapter: string, pauseFile: string): Promise<number> {
+export async function recover(
+  folder: string,
+  delivery: string,
+  adapter: string,
+  route: string,
+  pauseFile: string,
+): Promise<number> {
   const payload = await buffer(process.stdin);
+  const known: Door = {
+    version: 1,
+    id: basename(folder),
+    adapter: hostNamed(adapter).adapter,
+    route: route as Route,
+    place: placeOf({ startup: 'on_demand', endpoint: 'auto', stateDir: join(folder, '../..') }, {}),
+    pauseFile,
+  };
   try {
-    const body = await answer(folder, payload, delivery === 'unsent').catch((failure) => {
+    const body = await answer(recordOf(folder, known), payload, delivery === 'unsent').catch((failure) => {
       if (!pausedUntil(pauseFile)) throw failure;
       return unchecked(adapter, payload);
     });
@@ -41,7 +57,7 @@ export async function recover(folder: string, delivery: string, adapter: string,
   process.exit(0);
 }
 
-/** The answer during a pause, when not even the door or the payload can be read. A host may answer by the payload's shape. */
+/** The answer during a pause, when not even the payload can be read. A host may answer by the payload's shape. */
 function unchecked(adapter: string, bytes: Buffer): Json {
   let payload: JsonObject = {};
   try {
@@ -52,19 +68,33 @@ function unchecked(adapter: string, bytes: Buffer): Json {
   return hostNamed(adapter).encode({ payload, sessionId: null, directory: '/' }, NO_OBJECTION).body;
 }
 
-async function answer(folder: string, payload: Buffer, mayRetry: boolean): Promise<Json> {
-  const door = readDoor(folder);
+interface DoorRecord {
+  readonly door: Door;
+  /** Why the record cannot be read. `door` is then only what the script knew, which is enough to deny a call and audit that. */
+  readonly damage?: unknown;
+}
+
+function recordOf(folder: string, known: Door): DoorRecord {
+  try {
+    return { door: readDoor(folder) };
+  } catch (damage) {
+    return { door: known, damage };
+  }
+}
+
+async function answer({ door, damage }: DoorRecord, payload: Buffer, mayRetry: boolean): Promise<Json> {
   const host = hostNamed(door.adapter);
   const paused = pausedUntil(door.pauseFile) !== undefined;
-  const message = decodePayload(payload, door, host);
+  const { message, overLimit } = decodePayload(payload, door, host);
 
   let visit: Visit | undefined;
   let trouble = `The daemon did not answer this call. Try it again. ${WAY_OUT}`;
   try {
+    if (damage) throw damage;
     if (!door.launch && isOutdated(door)) await furnish(door);
     visit = await visitOf(door, message);
-    if (payload.length > LARGEST_PAYLOAD_BYTES) {
-      trouble = `It is over the limit of ${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB. Work in smaller parts.`;
+    if (overLimit) {
+      trouble = `It is over the limit of ${overLimit}. Work in smaller parts.`;
     } else if (await Promise.race([reattach(visit).then(() => true), sleep(ATTACH_MS, false, { ref: false })])) {
       const reply = mayRetry ? await post(readTicket(visit.door), '/hook', payload, { agent: false }) : undefined;
       if (reply && 'body' in reply) return withNotice(JSON.parse(reply.body), visit.context.notice);
@@ -84,7 +114,7 @@ async function answer(folder: string, payload: Buffer, mayRetry: boolean): Promi
     };
     const entry = {
       ...identify(scene, message.call),
-      failure: 'daemon_unavailable',
+      failure: overLimit ? 'input_too_large' : 'daemon_unavailable',
       revision: visit?.context.plan.revision,
     };
     await recordDirectly((visit?.door ?? door).place.stateDir, {

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
-import { isWithin, realPath, statOf } from '../paths.ts';
+import { isWithin } from '../../engine/paths.ts';
+import { realPath, statOf } from '../paths.ts';
 import { commonGitDirectory, projectRoot } from '../repository.ts';
 
 const LONGEST_PATH = 4096;
@@ -30,7 +31,7 @@ export function namedScripts(commands: Iterable<readonly string[]>, search: Scri
   const repository = commonGitDirectory(checkout);
   const roots = [checkout, projectRoot(directory)];
   const isInProject = (path: string) =>
-    roots.some((root) => isWithin(root, path)) ||
+    roots.some((root) => isWithin(path, root)) ||
     (repository !== undefined && commonGitDirectory(projectRoot(dirname(path))) === repository);
   const scripts = new Set<string>();
   for (const word of new Set(Array.from(commands, pathWords).flat())) {

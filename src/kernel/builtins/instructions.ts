@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
-import { ancestors, isWithin, statOf } from '../../config/paths.ts';
+import { ancestors, statOf } from '../../config/paths.ts';
+import { isWithin } from '../../engine/paths.ts';
 import type { Configure, Section } from '../protocol.ts';
 import { messageOf } from '../text.ts';
 import { findFiles } from './find-files.ts';
@@ -11,7 +12,7 @@ const isGlob = (path: string) => /[*?[{]/.test(path);
 /** The project's instructions for agents, as they were when the agent started. */
 export const configure: Configure<{ paths: readonly string[] }> = async (setup) => {
   const { config, directory, project_root, kernel } = setup;
-  const folders = ancestors(directory).filter((folder) => isWithin(project_root, folder));
+  const folders = ancestors(directory).filter((folder) => isWithin(folder, project_root));
   const globs = config.paths.filter(isGlob);
   const named = config.paths.filter((path) => !isGlob(path));
   const paths = [

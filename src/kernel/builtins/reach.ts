@@ -2,7 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { ancestors, isWithin, realPath, statOf } from '../../config/paths.ts';
+import { ancestors, realPath, statOf } from '../../config/paths.ts';
+import { isWithin } from '../../engine/paths.ts';
 import type { Setup } from '../protocol.ts';
 
 const LARGEST_FILE = 32 * 1024 * 1024;
@@ -20,7 +21,7 @@ export class Reach {
   /** The path without links. Throws if it is out of reach. */
   locate(path: string): string {
     const real = this.#real(path);
-    if (this.#roots.some((root) => isWithin(root, real))) return real;
+    if (this.#roots.some((root) => isWithin(real, root))) return real;
     throw new Error(`That path is outside the folders that this tool may reach: ${this.#roots.join(', ')}.`);
   }
 

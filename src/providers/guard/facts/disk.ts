@@ -1,6 +1,7 @@
 // The little that the guard asks of the file system. Whatever is missing or unreadable simply tells it nothing.
 import { existsSync, lstatSync, opendirSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
-import { baseName, isWithin, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
+import { isWithin } from '../../../engine/paths.ts';
+import { baseName, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
 
 const MOST_ENTRIES = 1000;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../../engine/paths.ts';
 import { DEEP, hasGlob, isUnknown, ONE, STAR, UNKNOWN } from './text.ts';
 
 /** An empty segment, `.` or `..`. */
@@ -26,11 +27,6 @@ export function baseName(path: string): string {
 
 export function parentOf(path: string): string {
   return posix.dirname(path);
-}
-
-/** Whether `path` is `folder` or lies in it. */
-export function isWithin(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 }
 
 export function segmentsOf(path: string): string[] {

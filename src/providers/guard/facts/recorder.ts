@@ -1,7 +1,8 @@
 import type { Environment } from '../../../engine/call.ts';
+import { isWithin } from '../../../engine/paths.ts';
 import { GlobExpander, type LinkFollower } from './disk.ts';
 import type { Facts, FileFact } from './facts.ts';
-import { isWithin, resolvePath } from './paths.ts';
+import { resolvePath } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
 
 /** What the analysis knows before it reads a call. */

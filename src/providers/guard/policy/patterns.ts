@@ -1,8 +1,9 @@
 // The short forms that users write in rules and exceptions.
 import picomatch from 'picomatch';
+import { isWithin } from '../../../engine/paths.ts';
 import { realPath } from '../facts/disk.ts';
 import type { CommandFact } from '../facts/facts.ts';
-import { baseName, expandHome, isWithin, matchesName, resolvePath } from '../facts/paths.ts';
+import { baseName, expandHome, matchesName, resolvePath } from '../facts/paths.ts';
 import { STAR, shown } from '../facts/text.ts';
 
 const GLOB_OPTIONS = { dot: true, strictBrackets: true, nonegate: true, noextglob: true };

@@ -1,5 +1,6 @@
+import { isWithin } from '../../../engine/paths.ts';
 import { CONTAINER_WORKDIR, type CommandFact } from '../facts/facts.ts';
-import { isWithin, parentOf, resolvePath } from '../facts/paths.ts';
+import { parentOf, resolvePath } from '../facts/paths.ts';
 import { asGlob, DEEP, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import { applyPatch } from './files.ts';
 import { leadingOptions, type Options, options } from './options.ts';

@@ -1,6 +1,7 @@
+import { isWithin } from '../../../engine/paths.ts';
 import { statusOf } from '../facts/disk.ts';
 import type { Facts, FileFact } from '../facts/facts.ts';
-import { baseName, isWithin, parentOf } from '../facts/paths.ts';
+import { baseName, parentOf } from '../facts/paths.ts';
 import { hasGlob } from '../facts/text.ts';
 import { type CredentialKind, credentialKind, isSample } from './credential-files.ts';
 import type { Layout } from './layout.ts';

@@ -1,6 +1,7 @@
+import { isWithin } from '../../../engine/paths.ts';
 import { statusOf } from '../facts/disk.ts';
 import { CONTAINER_WORKDIR, type Facts, type FileFact, REMOTE_HOME } from '../facts/facts.ts';
-import { baseName, covers, emptiedFolder, isWithin, matchesName, segmentsOf } from '../facts/paths.ts';
+import { baseName, covers, emptiedFolder, matchesName, segmentsOf } from '../facts/paths.ts';
 import { DEEP, DOWNLOADED, FRESH, hasGlob, isUnknown, names, SOME, UNKNOWN } from '../facts/text.ts';
 import type { Layout } from './layout.ts';
 import { eachFile, once, type Rule } from './rule.ts';

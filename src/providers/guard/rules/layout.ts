@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import type { EnforcementFiles, Scene } from '../../../engine/call.ts';
+import { isWithin } from '../../../engine/paths.ts';
 import { addedWorktrees, commonGitFolder, LinkFollower, realPath, statusOf, worktreeAt } from '../facts/disk.ts';
-import { isWithin, resolvePath } from '../facts/paths.ts';
+import { resolvePath } from '../facts/paths.ts';
 import { FRESH } from '../facts/text.ts';
 
 const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm', '/private/tmp', '/private/var/tmp'];

@@ -1,7 +1,9 @@
 // How Reins protects what its enforcement rests on.
+
+import { isWithin } from '../../../engine/paths.ts';
 import { statusOf } from '../facts/disk.ts';
 import type { CommandFact, FileFact } from '../facts/facts.ts';
-import { baseName, covers, isWithin, matchesPath, resolvePath } from '../facts/paths.ts';
+import { baseName, covers, matchesPath, resolvePath } from '../facts/paths.ts';
 import { DEEP, hasGlob, isUnknown, names, SOME, STAR } from '../facts/text.ts';
 import { flagsOf, options } from '../programs/options.ts';
 import type { Layout } from './layout.ts';

@@ -1,7 +1,8 @@
 import type { Function as FunctionNode } from 'unbash';
 import type { Environment } from '../../../engine/call.ts';
+import { isWithin } from '../../../engine/paths.ts';
 import { type Access, type CommandFact, type QueryFact, REMOTE_HOME } from '../facts/facts.ts';
-import { covers, isWithin, resolvePath } from '../facts/paths.ts';
+import { covers, resolvePath } from '../facts/paths.ts';
 import type { Recorder } from '../facts/recorder.ts';
 import { DOWNLOADED, hasGlob, UNKNOWN } from '../facts/text.ts';
 import { Variables } from './variables.ts';

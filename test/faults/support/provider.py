@@ -1,0 +1,13 @@
+# An aw-provider that blocks any call that says "forbidden". It starts quickly, since each call needs a new one.
+import json
+import sys
+
+request = json.load(sys.stdin)
+reply = {"api_version": request["api_version"], "request_id": request["request_id"], "status": "ok"}
+if request["method"] == "describe":
+    reply["operations"] = [{"name": "check", "events": ["tool.before"], "effects": ["block"]}]
+elif request["method"] == "invoke":
+    blocks = "forbidden" in json.dumps(request["event"]["tool"]["input"])
+    reply["input_digest"] = request["input_digest"]
+    reply["effects"] = [{"type": "block", "reason_code": "own.forbidden"}] if blocks else []
+json.dump(reply, sys.stdout)
