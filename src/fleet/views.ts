@@ -53,6 +53,8 @@ export const agentView = z.object({
   workspaceSetup: z.optional(z.enum(['pending', 'completed'])),
   desiredRuntimeState: z.enum(['running', 'stopped']),
   status: z.enum(['active', 'deleting']),
+  /** Where it runs, on a Compute of several machines. */
+  host: z.optional(text),
   activeRevisionId: z.optional(text),
   pendingRevisionId: z.optional(text),
   /** As the Compute last reported it. `livePolicy` is set only while its hooks are proven live. */

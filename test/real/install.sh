@@ -14,7 +14,10 @@ fi
 
 # Unpacked and not installed, so no service starts and no default socket exists.
 debs='busybox-static containerd containernetworking-plugins docker.io openssh-client openssh-server openssh-sftp-server
-runc tini libdevmapper1.02.1 libedit2 libfido2-1 libcbor0.8 libseccomp2 libwrap0'
+runc tini libdevmapper1.02.1 libedit2 libfido2-1 libcbor0.8 libseccomp2 libwrap0
+systemd libsystemd-shared libsystemd0 libpam-systemd dbus-daemon dbus-system-bus-common libdbus-1-3
+libapparmor1 libargon2-1 libcryptsetup12 libfdisk1 libip4tc2 libjson-c5 libkmod2
+zsh zsh-common fish fish-common libpcre2-32-0'
 if [ "$(cat debian/.installed 2>/dev/null)" != "$debs" ]; then
   rm -rf debian && mkdir -p debian/debs
   download() { (cd debian/debs && apt-get download -qq -o APT::Sandbox::User="$(id -un)" $debs); }

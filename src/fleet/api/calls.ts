@@ -52,9 +52,10 @@ export const callRoutes = [
     summary: 'Let that call through: once, within ten minutes, or its rule and target for its session.',
     body: z.strictObject({ scope: z.optional(z.enum(['once', 'session'])) }),
     handle: (call) => requireIn(call, 'agent', call.id),
-    async afterwards({ driver, id, namespaceId, part, body }) {
+    async afterwards(call) {
+      const { driver, part, body } = call;
       const question = { method: 'allow', args: { id: part, scope: body.scope ?? 'once' } } as const;
-      if (!(await driver.ask({ id, namespaceId }, question)).includes(true)) {
+      if (!(await driver.ask(await requireIn(call, 'agent', call.id), question)).includes(true)) {
         throw new ApiFailure(404, 'This Agent has no recent block with that id.');
       }
     },

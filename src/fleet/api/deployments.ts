@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { sha256 } from '../../config/source.ts';
 import { admitDeployment, admitReinsPlugin, type DeployVerdict } from '../admission/index.ts';
+import { hostFor, NO_HOST } from '../compute/hosts.ts';
 import { modelKeyVariable } from '../model-key.ts';
 import { newestPolicy } from '../policy.ts';
 import { type AgentRecord, made, numbered, type Stored } from '../store/records.ts';
@@ -51,6 +52,7 @@ export async function draftRevision(site: Site, agent: AgentRecord, earlier?: Re
   const planned = { executionMode: source.harness.mode, harnessAuth, repositoryBindings };
   const configuration = { values: source.configuration, secretBindings };
   const { values, harness } = requireDeployable(await admitDeployment(scopeOf(site), planned, configuration, agent));
+  if (site.driver.hosts && !(await hostFor(site.driver, site.db, agent))) throw new ApiFailure(409, NO_HOST.message);
   const secrets = await secretsOf(site, source);
   const generations = Object.fromEntries(secrets.map(([name, { generation }]) => [name, generation]));
   const { compute, sandbox } = site.installation;

@@ -6,6 +6,8 @@ import type { Failure, logView, revisionView, View } from '../views.ts';
 export interface AgentRef {
   readonly id: string;
   readonly namespaceId: string;
+  /** On a Compute that has `hosts`, the one that it was given. Until then nothing has been made for it. */
+  readonly host?: string;
 }
 
 /** One revision, with all that it needs to run. */
@@ -65,6 +67,12 @@ export interface RuntimeDriver {
   readonly site: string;
   /** Whether an Agent cannot reach what belongs to another Namespace. */
   readonly isolatesNamespaces: boolean;
+  /** For a Compute of several machines. An Agent keeps the first that its deployment reaches, since its state is there. */
+  readonly hosts?: {
+    /** Where new Agents of the Namespace with this name go, if anywhere. */
+    of(namespace: string): string | undefined;
+    reach(host: string): Promise<void>;
+  };
 
   /** Makes all that the revision needs, and leaves the one that serves alone. It is called until it is `done`. */
   prepare(workload: Workload): Promise<'done' | 'waiting'>;

@@ -1,6 +1,7 @@
 // A deployment's steps: queued, preparing, starting, and on any failure restoring.
 import { clip } from '../admission/verdict.ts';
 import { ComputeFailure, ComputeOutage, type Observed, type Workload } from '../compute/driver.ts';
+import { hostFor, NO_HOST } from '../compute/hosts.ts';
 import type { AgentRecord, Release, Stored } from '../store/records.ts';
 import type { Change } from '../store/store.ts';
 import type { Failure } from '../views.ts';
@@ -54,6 +55,7 @@ class DeploymentRun {
   async step(): Promise<Next> {
     const { progress } = this.#deployment;
     if (progress === 'queued') return this.#save({ status: 'running', progress: 'preparing' });
+    if (progress === 'preparing' && this.#pass.driver.hosts && !this.#agent.host) return this.#chooseHost();
     if (progress === 'restoring') return this.#restore();
     const workload = await workloadOf(this.#pass, this.#agent, this.#release);
     if (progress === 'starting') return this.#start(workload);
@@ -68,6 +70,13 @@ class DeploymentRun {
   fail(failure: Failure): Promise<Next> {
     const error = failureOf(failure);
     return this.#deployment.progress === 'restoring' ? this.#giveUp() : this.#save({ progress: 'restoring', error });
+  }
+
+  async #chooseHost(): Promise<Next> {
+    const host = await hostFor(this.#pass.driver, this.#pass.store, this.#agent);
+    if (!host) return this.fail(NO_HOST);
+    await this.#pass.driver.hosts?.reach(host);
+    return this.#save({}, async () => ({ host }));
   }
 
   async #start(workload: Workload): Promise<Next> {

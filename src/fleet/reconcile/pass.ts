@@ -31,7 +31,7 @@ export async function workloadOf({ store, vault }: Pass, agent: AgentRecord, rel
   const revision = await store.get('revision', release.revisionId);
   if (!revision) throw new Error('A revision lasts as long as its Agent.');
   return {
-    agent: { id: agent.id, namespaceId: agent.namespaceId },
+    agent: { id: agent.id, namespaceId: agent.namespaceId, host: agent.host },
     revision,
     secrets: JSON.parse(vault.open(release.sealedEnvironment, revision.id)),
     modelKeyVariable: modelKeyVariable(revision.configuration, revision.harnessAuth?.method),
