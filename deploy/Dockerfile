@@ -1,0 +1,34 @@
+# The image of an Agent, and of the control plane. From the root of a checkout:
+#   docker build -f deploy/Dockerfile -t reins-agent .
+# A base needs Debian, Node 24 with npm, and a user 1000 whose home is /home/node.
+ARG BASE=node:24-bookworm-slim
+
+FROM ${BASE} AS package
+WORKDIR /source
+COPY . .
+RUN mkdir /package && npm pack --pack-destination /package
+
+FROM ${BASE}
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends bash ca-certificates git procps tini \
+  && rm -rf /var/lib/apt/lists/*
+
+# The versions that Reins is tested with.
+ARG OPENCLAW_VERSION=2026.9.6
+ARG CODEX_VERSION=0.177.4
+RUN npm install --global --ignore-scripts --no-audit --no-fund \
+    openclaw@${OPENCLAW_VERSION} @openai/codex@${CODEX_VERSION} \
+  && npm cache clean --force
+
+COPY --from=package /package /tmp/package
+RUN npm install --global --ignore-scripts --no-audit --no-fund /tmp/package/reins-*.tgz \
+  && npm cache clean --force \
+  && rm -r /tmp/package
+
+# By number, so that Kubernetes can see that it is not root.
+USER 1000:1000
+ENV HOME=/home/node
+WORKDIR /home/node
+# It reaps what an agent's commands leave behind. In Kubernetes set `args`, since `command` would replace it.
+ENTRYPOINT ["tini", "--"]
+CMD ["reins", "--help"]
