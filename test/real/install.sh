@@ -12,6 +12,11 @@ if [ ! -x postgres/bin/postgres ]; then
   micromamba create --yes --quiet --prefix "$PWD/postgres" --override-channels --channel conda-forge postgresql=17
 fi
 
+if [ ! -x kubernetes/bin/kubelet ]; then
+  micromamba create --yes --quiet --prefix "$PWD/kubernetes" --override-channels --channel conda-forge \
+    kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+fi
+
 # Unpacked and not installed, so no service starts and no default socket exists.
 debs='busybox-static containerd containernetworking-plugins docker.io openssh-client openssh-server openssh-sftp-server
 runc tini libdevmapper1.02.1 libedit2 libfido2-1 libcbor0.8 libseccomp2 libwrap0
