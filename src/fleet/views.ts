@@ -59,11 +59,13 @@ export const agentView = z.object({
   pendingRevisionId: z.optional(text),
   /** As the Compute last reported it. `livePolicy` is set only while its hooks are proven live. */
   runtime: z.object({
-    state: z.enum(['stopped', 'starting', 'ready', 'failing']),
+    state: z.enum(['stopped', 'starting', 'ready', 'failing', 'unknown']),
     revision: z.optional(whole),
     endpoint: z.optional(text),
     restarts: z.optional(whole),
     livePolicy: z.optional(policyRef),
+    /** Why it is not ready, or why its state is `unknown`, if the Compute has said. */
+    error: z.optional(failure),
   }),
   isReloading: z.boolean(),
   /** The last reload, if it failed. The Agent keeps the policy that it had. */

@@ -24,7 +24,9 @@ it('needs a key for every call but health, and a write key for every change', as
     expect([await api.withKey('').status(at), await api.withKey('wrong').status(at)], at).toEqual([401, 401]);
   }
   for (const route of ROUTES) {
-    expect((await reader.status(callOf(route))) === 403, route.at).toBe(route.changes || /^GET .*\/(keys|blocks)$/.test(route.at));
+    expect((await reader.status(callOf(route))) === 403, route.at).toBe(
+      route.changes || /^GET .*\/(keys|blocks)$/.test(route.at),
+    );
   }
 });
 

@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { reins } from '../support/command.ts';
+import { reins, reinsAtTerminal } from '../support/command.ts';
+import { jsonLines } from '../support/workspace.ts';
 import { fleetPolicy, KEY, startPlane } from './support/api.ts';
-import { Machine } from './support/machine.ts';
+import { askGateway, Machine } from './support/machine.ts';
 
 const CANARY = 'c4n4ry9z';
 
@@ -64,6 +65,40 @@ it('takes an Agent from apply to delete, across a restart of the control plane',
   expect((await fleet('delete agent helper')).status).toBe(0);
   expect((await fleet('get agents --json')).stdout).toBe('[]\n');
 }, 180_000);
+
+it("reads the audit across Namespaces, and lets a person answer an Agent's block", async () => {
+  const machine = new Machine();
+  machine.write({ ...FILES, 'sales.yaml': MANIFEST.replace('support', 'sales') });
+  await machine.serve();
+  const fleet = (line: string) => machine.fleet(line.split(' '), { MODEL_KEY: CANARY });
+  const gatewayOf = async (file: string, namespace: string) => {
+    await fleet(`apply -f ${file}`);
+    const { endpoint } = JSON.parse((await fleet(`get agent helper -n ${namespace} --json`)).stdout).runtime;
+    return (command: string) => askGateway(endpoint, command);
+  };
+  const [support, sales] = await Promise.all([gatewayOf('fleet.yaml', 'support'), gatewayOf('sales.yaml', 'sales')]);
+  const push = 'git push --force origin main';
+  for (const ask of [support, sales, support]) await ask(push);
+  const { env } = await sales('ls');
+  expect((await fleet('token helper -n sales')).stdout).toBe(`${env.OPENCLAW_GATEWAY_TOKEN}\n`);
+  expect((await fleet('token helper -n support')).stdout).not.toContain(env.OPENCLAW_GATEWAY_TOKEN);
+
+  const audited = async (options: string) =>
+    jsonLines<{ namespace: string }>((await fleet(`audit --json ${options}`)).stdout).map((row) => row.namespace);
+  expect(await audited('--verdict blocked')).toEqual(['support', 'sales', 'support']);
+  expect(await audited('--verdict blocked --last 2')).toEqual(['sales', 'support']);
+  expect(await audited('helper -n sales --tool exec --since 1h')).toEqual(['sales', 'sales']);
+  expect((await fleet('audit')).stdout).toMatch(/sales +helper +tool.before +exec +blocked +\S+/);
+
+  const allow = (args: string[], input = '') =>
+    reinsAtTerminal(['fleet', 'allow', 'helper', ...args, '-n', 'sales', '--data', machine.data], { cwd: '/', input });
+  const [, id = ''] = /([0-9a-f]{8}) .*git push/.exec((await allow([])).stdout) ?? [];
+  expect((await fleet(`allow helper ${id} -n sales --yes`)).stderr).toContain('Only a person');
+  expect([(await allow([id], 'n\n')).status, (await sales(push)).blocked]).toEqual([1, true]);
+  expect(await allow([id], 'y\n')).toMatchObject({ status: 0, stdout: expect.stringContaining(push) });
+  expect([(await support(push)).blocked, (await sales(push)).blocked]).toEqual([true, false]);
+  expect((await fleet('get changes -n sales')).stdout).toMatch(/agent.allow +ok/);
+}, 120_000);
 
 it('applies all or nothing, repeatably, and shows a dry run as a diff', async () => {
   const machine = new Machine();

@@ -43,6 +43,34 @@ it('tries a back end again, and is idle once all is done', async () => {
   expect(driver.calls).toHaveLength(calls);
 });
 
+it('names an outage, backs off, and vouches for no Agent meanwhile', async () => {
+  const { api, driver, reported } = await startPlane({ timing: { readyWithinMs: 500 } });
+  const agent = await api.createAgent();
+  const { deploymentId } = await api.deploy(agent);
+  const { key: reader } = await api.ok('POST /keys', { name: 'scraper', access: 'read' });
+  const metrics = async (key: string) => (await fetch(`${api.url}/metrics`, { headers: { 'x-api-key': key } })).text();
+  expect(await metrics(reader)).toContain('reins_agent_hooks_live{fleet_namespace="team",agent="helper"} 1');
+  expect(await metrics('')).not.toContain('helper');
+  const { namespaceId } = await api.inNewNamespace('elsewhere');
+  const { key: limited } = await api.ok('POST /keys', { name: 'limited', access: 'read', namespaceId });
+  expect(await metrics(limited)).toMatch(/^(?!.*helper).*reins_agent_hooks_live/s);
+
+  const error = { code: 'COMPUTE_UNAVAILABLE', message: 'The back end does not answer.' };
+  driver.outages = Number.POSITIVE_INFINITY;
+  await driver.changed((await api.ok(`GET ${agent}`)).id);
+  await api.until(agent, { runtime: { state: 'unknown', error } });
+  expect(await metrics(reader)).toContain('agent="helper"} 0');
+  expect(await api.send(`GET ${agent}/calls`)).toMatchObject({ status: 503, error: { message: error.message } });
+  const startedAt = Date.now();
+  reported.length = 0;
+  expect(await api.deploy(agent, valuesOf('second'))).toMatchObject({ status: 'failed', error });
+  expect(reported.length).toBeLessThan(Math.log2(Date.now() - startedAt) * 3);
+
+  driver.outages = 0;
+  await api.until(agent, { activeRevisionId: deploymentId, runtime: { state: 'ready', livePolicy: { version: 0 } } });
+  reported.length = 0;
+});
+
 it('starts again, at its own start, what the Compute has lost', async () => {
   const { api, driver, settings } = await startPlane();
   const { deploymentId } = await api.deploy(await api.createAgent());

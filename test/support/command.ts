@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { dirname } from 'node:path';
 import { ENTRY_FILE } from '../../src/process/installation.ts';
+import { quoteForShell } from '../../src/process/quote.ts';
 
 export interface RunOptions {
   readonly cwd: string;
@@ -44,4 +45,12 @@ export const REINS = [process.execPath, ENTRY_FILE] as const;
 /** Runs the built command line. HOME is `cwd` unless `env` sets it. */
 export function reins(args: readonly string[], options: RunOptions): Promise<Finished> {
   return run([...REINS, ...args], { ...options, env: { HOME: options.cwd, ...options.env } });
+}
+
+/** With a terminal as its input, on which `input` is typed. */
+export function reinsAtTerminal(args: readonly string[], options: RunOptions): Promise<Finished> {
+  const command = [...REINS, ...args].map(quoteForShell).join(' ');
+  const script =
+    process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
+  return run(['script', ...script], options);
 }

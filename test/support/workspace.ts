@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { DaemonClient } from '../../src/daemon/client.ts';
 import { stopDaemon } from '../../src/daemon/lifecycle.ts';
-import { quoteForShell } from '../../src/process/quote.ts';
-import { type Finished, PLAIN_PATH, REINS, run, start } from './command.ts';
+import { type Finished, PLAIN_PATH, REINS, reinsAtTerminal, run, start } from './command.ts';
 import { scratchFolder, writeFiles } from './scratch.ts';
 
 /** A row of `reins audit --json`. */
@@ -77,10 +76,7 @@ export class Workspace {
 
   /** On a real terminal, as a person would. Both streams come back as stdout. */
   reinsAtTerminal(args: readonly string[], typed = ''): Promise<Finished> {
-    const command = [...REINS, ...args].map(quoteForShell).join(' ');
-    const script =
-      process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
-    return run(['script', ...script], { cwd: this.project, env: this.env, input: typed });
+    return reinsAtTerminal(args, { cwd: this.project, env: this.env, input: typed });
   }
 
   async audit(...args: string[]): Promise<Audited[]> {

@@ -1,7 +1,7 @@
 // The verbs that a Compute runs in an Agent's container.
 import { once } from 'node:events';
 import { homedir } from 'node:os';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { containerFolder } from '../../fleet/runtime/folder.ts';
 import { answer } from '../../fleet/runtime/inside.ts';
@@ -11,7 +11,9 @@ import { replyOf } from '../../fleet/runtime/questions.ts';
 
 function here(): Place {
   const folder = containerFolder(homedir());
-  return { folder, env: { ...process.env, XDG_STATE_HOME: dirname(folder.daemonState) } };
+  // On the volume, so that a start after the first is quicker.
+  const NODE_COMPILE_CACHE = join(folder.home, '.cache/node');
+  return { folder, env: { NODE_COMPILE_CACHE, ...process.env, XDG_STATE_HOME: dirname(folder.daemonState) } };
 }
 
 export async function keep(bundle: string, options: { try?: boolean }): Promise<number> {

@@ -7,6 +7,7 @@ export const READABLE = {
     'LIVE POLICY': 'policy',
     RESTARTS: 'runtime.restarts',
     ENDPOINT: 'runtime.endpoint',
+    ERROR: 'runtime.error.message',
   },
   revisions: { REVISION: 'revision', STATUS: 'status', PROGRESS: 'progress', ERROR: 'error.message' },
   policies: { NAME: 'name', VERSION: 'version', ROLLOUT: 'rollout.status', ERROR: 'rollout.error.message' },

@@ -56,7 +56,9 @@ export class ComputeFailure extends Error {
 }
 
 /** The back end is unreachable or throttling. It is tried again, and its message names the cause if it never answers. */
-export class ComputeOutage extends Error {}
+export class ComputeOutage extends Error {
+  readonly code = 'COMPUTE_UNAVAILABLE';
+}
 
 /**
  * Runs Agents somewhere. What it starts outlives the control plane. A control plane may die in any call, and another

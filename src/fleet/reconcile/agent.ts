@@ -1,10 +1,10 @@
 // Brings what a Compute runs for one Agent in line with what is stored.
-import { ComputeFailure } from '../compute/driver.ts';
+import { ComputeFailure, ComputeOutage } from '../compute/driver.ts';
 import { isSamePolicy } from '../policy.ts';
 import type { AgentRecord, Release } from '../store/records.ts';
 import type { Failure, PolicyRef } from '../views.ts';
-import { advanceDeployment, failureOf } from './deployment.ts';
-import { isServing, type Next, type Pass, record, runtimeOf, updateAgent, workloadOf } from './pass.ts';
+import { advanceDeployment } from './deployment.ts';
+import { failureOf, isServing, type Next, type Pass, record, runtimeOf, updateAgent, workloadOf } from './pass.ts';
 
 export async function reconcileAgent(pass: Pass, id: string): Promise<Next> {
   const agent = await pass.store.get('agent', id);
@@ -12,8 +12,21 @@ export async function reconcileAgent(pass: Pass, id: string): Promise<Next> {
   if (agent.status === 'deleting') return remove(pass, agent);
   if (agent.pending) return advanceDeployment(pass, agent, agent.pending);
   if (!agent.active || agent.desiredRuntimeState === 'stopped') return stop(pass, agent);
-  if (agent.wantedPolicy) return reload(pass, agent, agent.active, agent.wantedPolicy);
-  return keepServing(pass, agent, agent.active);
+  const { active, wantedPolicy } = agent;
+  try {
+    return await (wantedPolicy ? reload(pass, agent, active, wantedPolicy) : keepServing(pass, agent, active));
+  } catch (failure) {
+    await noteTrouble(pass, agent, failure);
+    throw failure;
+  }
+}
+
+/** An Agent that its Compute cannot vouch for no longer counts as protected. */
+async function noteTrouble(pass: Pass, { id }: AgentRecord, thrown: unknown): Promise<void> {
+  if (!(thrown instanceof ComputeOutage || thrown instanceof ComputeFailure)) return;
+  await updateAgent(pass, id, async ({ runtime: { state, livePolicy, ...runtime } }) => ({
+    runtime: { ...runtime, state: state === 'stopped' ? state : 'unknown', error: failureOf(thrown) },
+  }));
 }
 
 async function remove(pass: Pass, agent: AgentRecord): Promise<Next> {

@@ -1,11 +1,10 @@
 // A deployment's steps: queued, preparing, starting, and on any failure restoring.
-import { clip } from '../admission/verdict.ts';
 import { ComputeFailure, ComputeOutage, type Observed, type Workload } from '../compute/driver.ts';
 import { hostFor, NO_HOST } from '../compute/hosts.ts';
 import type { AgentRecord, Release, Stored } from '../store/records.ts';
 import type { Change } from '../store/store.ts';
 import type { Failure } from '../views.ts';
-import { isServing, type Next, type Pass, record, runtimeOf, updateAgent, workloadOf } from './pass.ts';
+import { failureOf, isServing, type Next, type Pass, record, runtimeOf, updateAgent, workloadOf } from './pass.ts';
 
 type Deployment = Stored['deployment'];
 
@@ -19,8 +18,6 @@ const UNREACHABLE: Failure = {
   message: "The Compute kept failing. The control plane's log says why.",
 };
 
-export const failureOf = ({ code, message }: Failure): Failure => ({ code, message: clip(message, 256) });
-
 export async function advanceDeployment(pass: Pass, agent: AgentRecord, release: Release): Promise<Next> {
   const deployment = await pass.store.get('deployment', release.revisionId);
   if (!deployment) throw new Error('A pending revision has a deployment.');
@@ -31,7 +28,7 @@ export async function advanceDeployment(pass: Pass, agent: AgentRecord, release:
     if (failure instanceof ComputeFailure) return run.fail(failure);
     if (!run.isLate) throw failure;
     pass.report(failure);
-    return run.fail(failure instanceof ComputeOutage ? { ...UNREACHABLE, message: failure.message } : UNREACHABLE);
+    return run.fail(failure instanceof ComputeOutage ? failure : UNREACHABLE);
   }
 }
 

@@ -1,4 +1,5 @@
 import { sha256 } from '../../config/source.ts';
+import { clip } from '../admission/verdict.ts';
 import { keysOf } from '../agent-keys.ts';
 import type { Observed, Workload } from '../compute/driver.ts';
 import { modelKeyVariable } from '../model-key.ts';
@@ -6,6 +7,7 @@ import type { Plane } from '../plane.ts';
 import { policyText } from '../policy.ts';
 import type { AgentRecord, Release } from '../store/records.ts';
 import type { Change, Reader } from '../store/store.ts';
+import type { Failure } from '../views.ts';
 
 export interface Timing {
   /** How long a revision may take over each step of its deployment. */
@@ -44,10 +46,19 @@ export async function workloadOf({ store, vault }: Pass, agent: AgentRecord, rel
 export const isServing = ({ state, revisionId, policyDigest }: Observed, { revision, policy }: Workload) =>
   state === 'ready' && revisionId === revision.id && policyDigest === sha256(policy);
 
+export const failureOf = ({ code, message }: Failure): Failure => ({ code, message: clip(message, 256) });
+
 export function runtimeOf(observed: Observed, workload: Workload, { policy }: Release): AgentRecord['runtime'] {
-  const { state, endpoint, restarts } = observed;
+  const { state, endpoint, restarts, failure } = observed;
   const livePolicy = isServing(observed, workload) ? policy : undefined;
-  return { state, revision: workload.revision.revision, endpoint, restarts, livePolicy };
+  return {
+    state,
+    revision: workload.revision.revision,
+    endpoint,
+    restarts,
+    livePolicy,
+    error: failure && failureOf(failure),
+  };
 }
 
 /** Changes the Agent as it is now, which a caller may have changed since the pass read it. */

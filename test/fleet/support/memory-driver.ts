@@ -2,6 +2,7 @@ import { sha256 } from '../../../src/config/source.ts';
 import {
   type AgentRef,
   ComputeFailure,
+  ComputeOutage,
   type Observed,
   type RuntimeDriver,
   type Workload,
@@ -60,14 +61,19 @@ export class MemoryDriver implements RuntimeDriver {
     return { lines: [], cursor: '' };
   }
 
-  async ask() {
+  async ask(agent: AgentRef) {
+    this.#note('ask', agent);
     return [];
   }
 
-  async watch() {}
+  changed = async (_agentId: string) => {};
+
+  async watch(changed: (agentId: string) => Promise<void>) {
+    this.changed = changed;
+  }
 
   #note(call: string, { id }: AgentRef): void {
-    if (this.outages > 0 && this.outages--) throw new Error('The back end does not answer.');
+    if (this.outages > 0 && this.outages--) throw new ComputeOutage('The back end does not answer.');
     this.calls.push(`${call} ${id}`);
   }
 }

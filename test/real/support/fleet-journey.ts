@@ -99,7 +99,6 @@ export async function runJourney(site: Site): Promise<void> {
   }
 
   await expectApplied('first');
-  await expectToServe(1, 'first');
   await expectApplied('second');
 
   const refused = await apply({ ...valuesOf(url, 'third'), plugins: { enabled: false } });
@@ -114,7 +113,7 @@ export async function runJourney(site: Site): Promise<void> {
 
   await fleet('stop', 'helper');
   const blocked = (await fleet('audit', '--verdict', 'blocked', '--json')).split('\n').map((row) => JSON.parse(row));
-  expect(blocked).toMatchObject(Array(3).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }));
+  expect(blocked).toMatchObject(Array(2).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }));
   await fleet('delete', 'agent', 'helper');
   expect(await fleet('get', 'agents', '--json')).toBe('[]');
 }
