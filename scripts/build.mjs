@@ -25,8 +25,11 @@ const command = { ...library, outdir: 'dist/lib', write: false };
 // People and hooks wait on these. Built with the rest, each would be cut into dozens of shared chunks, and load
 // code that only other verbs need. All share one diagnostic.js, so that a Refusal is one class.
 const DIAGNOSTIC = 'src/diagnostics/diagnostic.ts';
+// It uses all of zod, which would swell a chunk that every verb shares. It alone is split, a chunk for each provider.
+const KERNEL = 'src/kernel/boot.ts';
 const APART = [
   DIAGNOSTIC,
+  'src/cli/main.ts',
   'src/cli/verbs/validate.ts',
   'src/cli/validate-policy.ts',
   'src/cli/validate-agent.ts',
@@ -36,8 +39,7 @@ const APART = [
   'src/cli/verbs/agent.ts',
   'src/cli/verbs/recover.ts',
   'src/cli/verbs/serve.ts',
-  // It uses all of zod, which would swell a chunk that every verb shares.
-  'src/kernel/boot.ts',
+  KERNEL,
 ];
 const keepApart = {
   name: 'keep-apart',
@@ -46,6 +48,19 @@ const keepApart = {
       const file = relative('.', join(resolveDir, path));
       const isApart = kind === 'dynamic-import' ? APART.includes(file) : kind !== 'entry-point' && file === DIAGNOSTIC;
       return isApart ? { path: `./${basename(file, '.ts')}.js`, external: true } : undefined;
+    }),
+};
+// What those load only on demand is built with the rest, so that each of them is one file, and no larger than it must be.
+const onDemand = {};
+const leaveToRest = {
+  name: 'leave-to-rest',
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^\.\.?\/.*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      if (kind !== 'dynamic-import') return undefined;
+      const file = relative('src', join(resolveDir, path));
+      const name = file.slice(0, -'.ts'.length).replaceAll('/', '-');
+      onDemand[name] = join('src', file);
+      return { path: `./${name}.js`, external: true };
     }),
 };
 // Libraries import zod as one namespace, which brings its messages in dozens of languages that nothing selects.
@@ -60,8 +75,9 @@ const apart = await Promise.all(
   APART.map((entry) =>
     build({
       ...command,
-      plugins: [keepApart, englishOnly],
+      plugins: [keepApart, entry === KERNEL ? englishOnly : leaveToRest],
       entryPoints: [entry],
+      splitting: entry === KERNEL,
       chunkNames: `${basename(entry, '.ts')}-[name]-[hash]`,
     }),
   ),
@@ -70,7 +86,7 @@ const apart = await Promise.all(
 const rest = await build({
   ...command,
   plugins: [keepApart],
-  entryPoints: { main: 'src/cli/main.ts', worker: 'src/providers/inprocess/worker.ts' },
+  entryPoints: { worker: 'src/providers/inprocess/worker.ts', ...onDemand },
 });
 const entry = await build({ ...command, splitting: false, entryPoints: { reins: 'src/cli/entry.ts' } });
 

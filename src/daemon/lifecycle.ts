@@ -62,16 +62,13 @@ const didNotStart = (place: DaemonPlace) =>
 /** The daemon closes descriptor 3 once it serves, or writes there why it cannot. */
 export const REPORT_DESCRIPTOR = 3;
 
-/** Keeps an idle daemon about 12 MB smaller. A call's garbage fits many times over. */
-const SMALL_NURSERY = '--max-semi-space-size=1';
-
 /** Returns once a daemon serves the place, or with the Refusal of one that found another starting or stopping. */
 async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<Refusal | undefined> {
   const log = openSync(logFile(place), 'a', 0o600);
   // It serves every launch, so it takes nothing from this one's directory or environment but where to export.
   const child = spawn(
     process.execPath,
-    [SMALL_NURSERY, ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })],
+    [ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })],
     {
       cwd: '/',
       env: { ...telemetryVariables(process.env), PATH: '/usr/bin:/bin' },

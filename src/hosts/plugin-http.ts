@@ -16,7 +16,9 @@ export function post(
       resolve(result);
     };
     const headers = { authorization: ticket.callerSecret, 'content-length': Buffer.byteLength(body) };
-    const outgoing = request({ ...options, socketPath: ticket.socket, method: 'POST', path, headers }, (response) => {
+    // Without a `servername`, Node works one out for each request, with patterns that take milliseconds to compile.
+    const target = { socketPath: ticket.socket, servername: '', method: 'POST', path, headers };
+    const outgoing = request({ ...options, ...target }, (response) => {
       const chunks: Buffer[] = [];
       response.on('data', (chunk: Buffer) => chunks.push(chunk));
       response.on('error', () => settle({ delivery: 'sent', timedOut: false }));

@@ -1,7 +1,7 @@
 // Runs the built CommonJS chunks, which lie in one folder, as Node would but for the code cache.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { CodeCache } from './code-cache.ts';
 
 /** Each takes a millisecond or more to load, and most chunks that import one do not come to use it. */
@@ -9,10 +9,11 @@ const LOADED_ON_USE = /^(node:)?(child_process|crypto|https?|net|tls|readline|wo
 
 export function loadChunks(main: string, cache: CodeCache): void {
   const nodeRequire = createRequire(main);
+  const folder = dirname(main);
   const chunks = new Map<string, { exports: unknown }>();
 
   function require(id: string): unknown {
-    if (id.startsWith('./')) return load(join(dirname(main), id));
+    if (id.startsWith('./')) return load(folder + id.slice(1));
     return LOADED_ON_USE.test(id) ? onUse(() => nodeRequire(id)) : nodeRequire(id);
   }
 
@@ -20,8 +21,7 @@ export function loadChunks(main: string, cache: CodeCache): void {
     const loaded = chunks.get(file);
     if (loaded) return loaded.exports;
     const module = { exports: {} };
-    const source = `(function(module,exports,require,__filename){${readFileSync(file, 'utf8')}\n})`;
-    const run = cache.compile(file, source).runInThisContext();
+    const run = cache.compile(file, readFileSync(file)).runInThisContext();
     chunks.set(file, module);
     try {
       run(module, module.exports, require, file);

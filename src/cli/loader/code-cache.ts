@@ -16,7 +16,7 @@ const RENEWAL_CHANCE = 1 / 32;
 const KEPT_MS = 30 * 24 * 60 * 60_000;
 
 /** V8's data fits only the same build of V8 with the same flags. */
-const RUNTIME = JSON.stringify([process.execPath, process.version, process.execArgv, process.env.NODE_OPTIONS]);
+const RUNTIME = crc32(JSON.stringify([process.execPath, process.version, process.execArgv, process.env.NODE_OPTIONS]));
 
 /** Nothing here is worth failing a command for: without the cache it is only slower. */
 function attempt<Result>(work: () => Result): Result | undefined {
@@ -51,9 +51,11 @@ export class CodeCache {
     this.#folder = folder;
   }
 
-  compile(filename: string, source: string): Script {
+  /** The script gives a function, which runs the chunk. */
+  compile(filename: string, chunk: Buffer): Script {
+    const source = `(function(module,exports,require,__filename){${chunk}\n})`;
     if (!this.#folder) return new Script(source, { filename });
-    const entry = join(this.#folder, `${basename(filename)}.${crc32(source, crc32(RUNTIME)).toString(16)}`);
+    const entry = join(this.#folder, `${basename(filename)}.${crc32(chunk, RUNTIME).toString(16)}`);
     const cachedData = attempt(() => {
       const bytes = readFileSync(entry);
       const data = bytes.subarray(CHECKSUM_BYTES);

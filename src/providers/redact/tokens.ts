@@ -18,16 +18,16 @@ const COMPILED = FORMATS.map((format) => ({
   before: format.before && new RegExp(`(?<=${START}(${flat(format.before)}))`, 'y'),
 }));
 
-/** For each mark, the formats that may match where it stands: its own, and those of the marks that it starts with. */
-const CANDIDATES = new Map(
-  FORMATS.flatMap(({ marks }) => marks).map((found) => [
-    found,
-    COMPILED.flatMap((format) =>
-      format.marks.filter((mark) => found.startsWith(mark)).map((mark) => ({ mark, format })),
-    ),
-  ]),
-);
-const MARKS = anyOf(CANDIDATES.keys());
+const MARKED = COMPILED.flatMap((format) => format.marks.map((mark) => ({ mark, format })));
+const MARKS = anyOf(new Set(MARKED.map(({ mark }) => mark)));
+const candidates = new Map<string, typeof MARKED>();
+
+/** The formats that may match where a mark stands: its own, and those of the marks that it starts with. */
+function candidatesAt(found: string): typeof MARKED {
+  const known = candidates.get(found) ?? MARKED.filter(({ mark }) => found.startsWith(mark));
+  candidates.set(found, known);
+  return known;
+}
 
 /** One pass finds the marks. A format's own pattern runs only where its mark stands. */
 export const findTokens: Finder = (text, spans) => {
@@ -36,7 +36,7 @@ export const findTokens: Finder = (text, spans) => {
   let from = 0;
   for (let found = matchAt(MARKS, text, from); found; found = matchAt(MARKS, text, from)) {
     from = found.index + 1;
-    for (const { mark, format } of CANDIDATES.get(found[0]) ?? []) {
+    for (const { mark, format } of candidatesAt(found[0])) {
       if (found.index < (refusedUntil?.get(format) ?? 0)) continue;
       const token = tokenAt(text, found.index, mark, format);
       if (token?.secret) {

@@ -29,6 +29,8 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
     checkConfig(config);
     const { base_url: baseURL, api_key: apiKey, headers } = config;
     const client = api.connect({ baseURL, apiKey, headers: { ...headers }, fetch: await fetchFor(env) });
+    // Making one builds and compiles the schemas of its replies.
+    const models = new Map<string, LanguageModelV3>();
     return {
       async model({ id }) {
         const { context_window, costOf } = await factsOf(id, config, api.catalogue);
@@ -42,7 +44,9 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
           inputSchema: input_schema,
         }));
         try {
-          const { stream } = await client.languageModel(request.model).doStream({
+          const model = models.get(request.model) ?? client.languageModel(request.model);
+          models.set(request.model, model);
+          const { stream } = await model.doStream({
             prompt: promptOf(request, api.lastMessageOptions),
             tools: tools.length > 0 ? tools : undefined,
             maxOutputTokens: config.max_output_tokens || undefined,
