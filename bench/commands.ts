@@ -17,9 +17,9 @@ export function commandNumber(n: number): string {
 
 export const isBlocked = (n: number) => n % SHAPES.length === SHAPES.length - 1;
 
-export function preToolUse(cwd: string, n: number): string {
+export function preToolUse(cwd: string, n: number, session_id = 'benchmark'): string {
   return JSON.stringify({
-    session_id: 'benchmark',
+    session_id,
     transcript_path: `${cwd}/transcript.jsonl`,
     cwd,
     permission_mode: 'default',
@@ -29,3 +29,11 @@ export function preToolUse(cwd: string, n: number): string {
     tool_use_id: `toolu_${n}`,
   });
 }
+
+export function postToolUse(cwd: string, stdout: string, session?: string): string {
+  const call = JSON.parse(preToolUse(cwd, 0, session));
+  return JSON.stringify({ ...call, hook_event_name: 'PostToolUse', tool_response: { stdout, stderr: '' } });
+}
+
+export const numbered = (count: number, line: (n: number) => string) =>
+  Array.from({ length: count }, (_, n) => line(n)).join('');

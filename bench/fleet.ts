@@ -18,7 +18,9 @@ const VALUES = {
   plugins: { allow: ['memory-core'] },
 };
 
-async function startFleet(site: Site, name: string, agents: number) {
+const draftOf = (values: object) => ({ configuration: { kind: 'agent', values }, harnessAuth: { method: 'runtime' } });
+
+export async function startFleet(site: Site, name: string, agents: number) {
   const data = dataFolder(join(site.home, name), {});
   const { child, done } = start([...REINS, 'fleet', 'serve', '--port', '0', '--data', data.root], site);
   await Promise.race([once(child.stdout ?? child, 'data'), done]);
@@ -31,15 +33,18 @@ async function startFleet(site: Site, name: string, agents: number) {
     return JSON.parse(await response.text()).data;
   }
   const agent = { configuration: 'base', harnessAuth: { method: 'runtime' }, state: 'stopped' };
-  const { namespaceId } = await call('/apply', {
-    apiVersion: 'reins/v1alpha1',
-    namespace: 'bench',
-    configurations: { base: { values: VALUES } },
-    agents: Object.fromEntries(Array.from({ length: agents }, (_, n) => [`agent-${100_000 + n}`, agent])),
-  });
-  const base = `/namespaces/${namespaceId}`;
+  const apply = (namespace: string, count: number) =>
+    call('/apply', {
+      apiVersion: 'reins/v1alpha1',
+      namespace,
+      configurations: { base: { values: VALUES } },
+      agents: Object.fromEntries(Array.from({ length: count }, (_, n) => [`agent-${100_000 + n}`, agent])),
+    });
+  const base = `/namespaces/${(await apply('bench', agents)).namespaceId}`;
   return {
     base,
+    apply,
+    validate: (more: object) => call(`${base}/agents/validate`, draftOf({ ...VALUES, ...more })),
     stop: () => child.kill() && done,
     /** From the middle of the list. */
     page: async () => void (await call(`${base}/agents?limit=50&after=agent-${100_000 + agents / 2 - 1}`)),
@@ -87,10 +92,7 @@ export function fleet(): Promise<Figure[]> {
   return atSite(async (site) => {
     const [few, many] = [await startFleet(site, 'few', 100), await startFleet(site, 'many', 10_000)];
     try {
-      const draft = JSON.stringify({
-        configuration: { kind: 'agent', values: VALUES },
-        harnessAuth: { method: 'runtime' },
-      });
+      const draft = JSON.stringify(draftOf(VALUES));
       const figures: Figure[] = [];
       for (const [name, send] of Object.entries({ 'HTTP client': few.byClient, 'bare sockets': few.bySocket })) {
         const { empty, validate } = await race(

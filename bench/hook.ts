@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { quoteForShell } from '../src/process/quote.ts';
 import { pinned } from '../test/real/support/programs.ts';
-import { isBlocked, preToolUse } from './commands.ts';
+import { isBlocked, postToolUse, preToolUse } from './commands.ts';
 import { execute, type Figure, NODE_START, race } from './measure.ts';
 import { atSite } from './site.ts';
 
@@ -21,13 +21,9 @@ export function hook(): Promise<Figure[]> {
     const guarded = (command: string) => (n: number) =>
       assert.equal(shell(command, preToolUse(site.cwd, n)).includes('"deny"'), isBlocked(n));
     const nodeStart = NODE_START.map(quoteForShell).join(' ');
-    const result = (n: number) =>
-      JSON.stringify({
-        ...JSON.parse(preToolUse(site.cwd, n)),
-        hook_event_name: 'PostToolUse',
-        tool_response: { stdout: `export const value${n} = compute(items, "text");\n`.repeat(24_000), stderr: '' },
-      });
-    const results = [0, 1, 2].map(result);
+    const results = [0, 1, 2].map((n) =>
+      postToolUse(site.cwd, `export const value${n} = compute(items, "text");\n`.repeat(24_000)),
+    );
 
     const contenders = {
       empty: (n: number) => void shell('', preToolUse(site.cwd, n)),

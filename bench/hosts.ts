@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync } from 'node:fs';
 import { Agent as HttpAgent } from 'node:http';
 import { join } from 'node:path';
-import { doorFolder, doorsIn, readTicket } from '../src/daemon/door.ts';
+import { doorFolder, readTicket } from '../src/daemon/door.ts';
 import { createAsk } from '../src/hosts/plugin-client.ts';
 import { post } from '../src/hosts/plugin-http.ts';
 import { PROOF_HEADER } from '../src/hosts/plugin-protocol.ts';
@@ -20,9 +20,9 @@ import { qwenAgent } from '../test/real/support/qwen.ts';
 import { type Agent, PROMPT } from '../test/support/agent.ts';
 import { REINS, run } from '../test/support/command.ts';
 import { writeFiles } from '../test/support/scratch.ts';
-import { commandNumber } from './commands.ts';
 import { PEER_ENV, peerCommand } from './hook.ts';
 import { type Figure, median, race } from './measure.ts';
+import { installedDoor, moduleCall } from './plugin.ts';
 import { atSite, type Site } from './site.ts';
 
 const CALLS = 30;
@@ -109,18 +109,9 @@ export function hosts(): Promise<Figure[]> {
 /** The plugins' own client, against the daemon and against a server that does nothing. */
 export function plugin(): Promise<Figure[]> {
   return atSite(async (site) => {
-    site.reins(['install', 'claude']);
-    const [door] = doorsIn(site.stateDir);
-    assert(door);
+    const door = installedDoor(site);
     const ask = createAsk(doorFolder(door));
-    const payload = (n: number) => ({
-      hook: 'tool.call',
-      session_id: 'benchmark',
-      cwd: site.cwd,
-      tool_name: 'Bash',
-      tool_input: { command: commandNumber(n) },
-      tool_use_id: `call-${n}`,
-    });
+    const payload = (n: number) => moduleCall(site.cwd, n);
     await ask(payload(0));
 
     const ticket = { ...readTicket(door), socket: join(site.home, 'empty.sock') };

@@ -1,7 +1,9 @@
-// `npm run bench` runs every benchmark; `npm run bench -- NAME…` runs those named.
+// `npm run bench` runs every benchmark but `million`; `npm run bench -- NAME…` runs those named.
 import { cpus } from 'node:os';
+import { crowd, memory, million } from './daemon.ts';
 import { guard, provider, redaction } from './engine.ts';
 import { fleet } from './fleet.ts';
+import { growth } from './growth.ts';
 import { hook } from './hook.ts';
 import { claude, hosts, plugin } from './hosts.ts';
 import { kernel } from './kernel.ts';
@@ -22,9 +24,14 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   validate,
   kernel,
   fleet,
+  growth,
+  crowd,
+  memory,
+  million,
 };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const names =
+  process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS).filter((name) => name !== 'million');
 console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}. Medians.`);
 for (const name of names) {
   const benchmark = BENCHMARKS[name];

@@ -74,14 +74,14 @@ export const NODE_START = [process.execPath, '-e', ''];
 
 export interface Figure {
   readonly name: string;
-  readonly ms: number;
+  readonly ms?: number;
   /** The comparison that matters, and the bound that it should meet. */
   readonly ratio?: { readonly of: string; readonly value: number; readonly atLeast?: number; readonly atMost?: number };
 }
 
 export function printFigures(title: string, figures: readonly Figure[]): void {
   const rows = figures.map(({ name, ms, ratio }) => {
-    const time = ms.toFixed(ms < 1 ? 3 : ms < 20 ? 2 : 0);
+    const time = ms === undefined ? '' : ms.toFixed(ms < 1 ? 3 : ms < 20 ? 2 : 0);
     if (!ratio) return [name, time];
     const { of, value, atLeast, atMost } = ratio;
     const goal = atLeast ? `at least ${atLeast}` : atMost ? `at most ${atMost}` : '';

@@ -3,13 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { REINS } from '../test/support/command.ts';
 import { writeFiles } from '../test/support/scratch.ts';
+import { numbered } from './commands.ts';
 import { execute, type Figure, NODE_START, race } from './measure.ts';
 import { atSite } from './site.ts';
 
 const SIZES = [2000, 20_000];
-
-const numbered = (count: number, line: (n: number) => string) =>
-  Array.from({ length: count }, (_, n) => line(n)).join('');
 
 const AGENT = `required_providers {
   llm   = { source = "builtin/anthropic" }

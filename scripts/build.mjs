@@ -39,6 +39,7 @@ const APART = [
   'src/cli/verbs/agent.ts',
   'src/cli/verbs/recover.ts',
   'src/cli/verbs/serve.ts',
+  'src/providers/inprocess/worker.ts',
   KERNEL,
 ];
 const keepApart = {
@@ -86,7 +87,7 @@ const apart = await Promise.all(
 const rest = await build({
   ...command,
   plugins: [keepApart],
-  entryPoints: { worker: 'src/providers/inprocess/worker.ts', ...onDemand },
+  entryPoints: onDemand,
 });
 const entry = await build({ ...command, splitting: false, entryPoints: { reins: 'src/cli/entry.ts' } });
 

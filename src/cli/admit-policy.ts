@@ -10,10 +10,12 @@ export async function admitPolicy(file: string, options: JsonOption): Promise<nu
   const { policy, plan } = context;
   const diagnostics = new Map<string, Diagnostic>();
   for (const [agent, { adapter }] of plan.agents) {
-    const found = await (async () => tryAdmission(policy, hostNamed(adapter), 'launched', agent, context))().catch((failure) => {
-      if (failure instanceof Refusal) return failure.diagnostics;
-      throw failure;
-    });
+    const found = await (async () => tryAdmission(policy, hostNamed(adapter), 'launched', agent, context))().catch(
+      (failure) => {
+        if (failure instanceof Refusal) return failure.diagnostics;
+        throw failure;
+      },
+    );
     for (const diagnostic of found) diagnostics.set(JSON.stringify(diagnostic), diagnostic);
   }
   const status = report([...diagnostics.values()], options);

@@ -14,7 +14,10 @@ export async function tryAdmission(
   loaded = planOf(policy),
 ): Promise<readonly Diagnostic[]> {
   const place = { directory: process.cwd(), env: environment(), instanceId: null, maskKey: '' };
-  const binding = await Binding.admit({ host, capabilities: capabilitiesOf(host, route), policy, agent, ...place }, loaded);
+  const binding = await Binding.admit(
+    { host, capabilities: capabilitiesOf(host, route), policy, agent, ...place },
+    loaded,
+  );
   await binding.close();
   return binding.warnings;
 }

@@ -66,16 +66,12 @@ export const REPORT_DESCRIPTOR = 3;
 async function spawnDaemon(place: DaemonPlace, idleMs: number): Promise<Refusal | undefined> {
   const log = openSync(logFile(place), 'a', 0o600);
   // It serves every launch, so it takes nothing from this one's directory or environment but where to export.
-  const child = spawn(
-    process.execPath,
-    [ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })],
-    {
-      cwd: '/',
-      env: { ...telemetryVariables(process.env), PATH: '/usr/bin:/bin' },
-      detached: true,
-      stdio: ['ignore', log, log, 'pipe'],
-    },
-  );
+  const child = spawn(process.execPath, [ENTRY_FILE, 'daemon', 'serve', JSON.stringify({ place, idleMs })], {
+    cwd: '/',
+    env: { ...telemetryVariables(process.env), PATH: '/usr/bin:/bin' },
+    detached: true,
+    stdio: ['ignore', log, log, 'pipe'],
+  });
   closeSync(log);
   child.on('error', () => {}).unref();
   const report = await text(child.stdio[REPORT_DESCRIPTOR] as NodeJS.ReadableStream);

@@ -1,4 +1,5 @@
-// The daemon's side of relay.sh, on loopback TCP, which is all that bash can open by itself.
+// The daemon's side of relay.sh, on loopback TCP, which is all that bash can open by itself. The kernel speaks the same on
+// the Unix socket, and repeats the last two steps for each call.
 //
 //   relay:  CALLER_SECRET \n
 //   daemon: DAEMON_SECRET
@@ -17,7 +18,7 @@ const strangers = new Set<Socket>();
 export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' | 'answer'>): void {
   let greeting = '';
   let open: OpenDoor | undefined;
-  let startedAt = 0;
+  let startedAt: number | undefined;
   let size = 0;
   const chunks: Buffer[] = [];
   // The relay closes the connection, so that none of that work stands between it and its answer.
@@ -39,6 +40,7 @@ export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' |
       greet(chunk);
       return;
     }
+    startedAt ??= performance.now();
     size += chunk.length;
     if (size <= LARGEST_PAYLOAD_BYTES) chunks.push(chunk);
     if (chunk.at(-1) !== 0) {
@@ -46,9 +48,9 @@ export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' |
       socket.write(' ');
       return;
     }
-    socket.off('data', receive);
     if (size > LARGEST_PAYLOAD_BYTES) finish({ status: 'refused' });
     else void daemon.answer(open, Buffer.concat(chunks, size - 1), startedAt).then(finish);
+    [startedAt, size, chunks.length] = [undefined, 0, 0];
   }
 
   socket.on('data', receive).on('error', () => socket.destroy());

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
@@ -62,6 +62,11 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   const sockets = createHttpServer({ keepAliveTimeout: 0 }, (request, response) =>
     serveSocket(request, response, { daemon, card, stop }),
   );
+  sockets.on('upgrade', (_request, socket: Socket, greeting) => {
+    socket.allowHalfOpen = false;
+    socket.unshift(greeting);
+    serveRelay(socket, daemon);
+  });
   await once(sockets.unref().listen(endpoint), 'listening');
   writePrivately(cardFile(stateDir), JSON.stringify(card));
 

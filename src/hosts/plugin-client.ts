@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:http';
 import { join } from 'node:path';
-import { post } from './plugin-http.ts';
+import { type PostResult, post } from './plugin-http.ts';
 import { type Delivery, type PluginAnswer, RECOVERY_DEADLINE_MS, readAnswer, type Ticket } from './plugin-protocol.ts';
 
 /** Rejects only if neither the daemon nor the recovery script answers. The plugin then stops the call, as UNREACHABLE. */
@@ -16,16 +16,23 @@ export interface PluginSettings {
   readonly observesModel: boolean;
 }
 
-/** `folder` is the door's: it holds `ticket.json` and `recover`. */
-export function createAsk(folder: string): Ask {
+/** Carries one payload to the daemon. */
+export type Send = (ticket: Ticket, body: string) => Promise<PostResult>;
+
+function overHttp(): Send {
   const agent = new Agent({ keepAlive: true });
+  return (ticket, body) => post(ticket, '/hook', body, { agent });
+}
+
+/** `folder` is the door's: it holds `ticket.json` and `recover`. */
+export function createAsk(folder: string, send = overHttp()): Ask {
   let ticket: Ticket | undefined;
   return async (payload) => {
     const body = JSON.stringify(payload);
     let delivery: Delivery = 'unsent';
     try {
       ticket ??= JSON.parse(readFileSync(join(folder, 'ticket.json'), 'utf8')) as Ticket;
-      const reply = await post(ticket, '/hook', body, { agent });
+      const reply = await send(ticket, body);
       delivery = 'body' in reply ? 'sent' : reply.delivery;
       if ('body' in reply) return readAnswer(reply.body);
     } catch {

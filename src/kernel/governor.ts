@@ -1,5 +1,6 @@
 // The kernel as a host: it tells the daemon of each event, and does as the AW policy says.
 import { readDoor } from '../daemon/door.ts';
+import { overRelay } from '../daemon/relay-client.ts';
 import { NO_OBJECTION, type Outcome } from '../engine/decision.ts';
 import type { JsonObject } from '../engine/json.ts';
 import { createAsk } from '../hosts/plugin-client.ts';
@@ -12,7 +13,7 @@ export type Governor = (event: KernelEvent, sessionId: string, details?: JsonObj
 
 /** `door` is the launch's folder. As on any host, requests to the model are reported only if the policy watches them. */
 export function governedAt(door: string): Governor {
-  const ask = createAsk(door);
+  const ask = createAsk(door, overRelay());
   const observesModel = readDoor(door).launch?.observesModel;
   return async (event, session_id, details) => {
     if (event === 'model.before_request' && !observesModel) return NO_OBJECTION;

@@ -1,3 +1,4 @@
+import { CHANGEABLE, POINTS } from '../config/agent/hooks.ts';
 import type { AgentFile, Hook, HookMode, HookPoint } from '../config/agent/model.ts';
 import { type Diagnostic, error, type Range } from '../diagnostics/diagnostic.ts';
 import type { HookReply, Message, Section } from './protocol.ts';
@@ -7,12 +8,6 @@ import { messageOf, tokensIn } from './text.ts';
 
 type Loaded = ReadonlyMap<string, LoadedProvider>;
 
-/** What a transform may change at each point that has one. */
-const CHANGEABLE: Partial<Record<HookPoint, 'messages' | 'sections'>> = {
-  'context-assemble': 'sections',
-  'pre-model-call': 'messages',
-};
-const VETO_POINTS: readonly HookPoint[] = ['pre-tool-call', 'plan-ready'];
 const CONTRIBUTIONS = { context: 'contribute', memory: 'recall' } as const;
 
 export function* hookFaults(hooks: readonly Hook[], loaded: Loaded): Iterable<Diagnostic> {
@@ -24,10 +19,8 @@ export function* hookFaults(hooks: readonly Hook[], loaded: Loaded): Iterable<Di
         'hook_unsupported',
         `The provider has no hook at this point. It has: ${served.join(', ') || 'none'}.`,
       );
-    } else if (mode === 'veto' && !VETO_POINTS.includes(point)) {
-      yield fault('veto_point', `A hook can veto only at ${VETO_POINTS.join(' and ')}.`);
-    } else if (mode === 'transform' && !CHANGEABLE[point]) {
-      yield fault('transform_point', `A hook can transform only at ${Object.keys(CHANGEABLE).join(' and ')}.`);
+    } else if (mode !== 'observe' && !POINTS[mode].includes(point)) {
+      yield fault(`${mode}_point`, `A hook can ${mode} only at ${POINTS[mode].join(' and ')}.`);
     } else if (hooks.slice(0, at).some((other) => other.point === point && other.provider === provider)) {
       yield fault('duplicate_hook', 'This provider already has a hook at this point.');
     }

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { Refusal } from '../../src/diagnostics/diagnostic.ts';
 import { listReleases } from '../../src/kernel/distribution/releases.ts';
 import { Server } from '../../src/kernel/distribution/server.ts';
@@ -57,6 +60,28 @@ test('a token that cannot be a header is refused without being sent', async () =
 test('a download stops at its limit', async () => {
   const { url, mishaps } = await startForge();
   mishaps.push((_, response) => response.end('x'.repeat(2000)));
-  const download = new Server({ url, notify() {} }).download('file', '*/*', 1000, () => {});
+  const download = new Server({ url, env: {}, notify() {} }).download('file', '*/*', 1000, () => {});
   expect(await download.catch(codeOf)).toBe('download_too_large');
+});
+
+test('HTTPS goes through the proxy, which sees no token, and plain HTTP on this machine does not', async () => {
+  const asked: string[] = [];
+  const proxy = createServer().on('connect', ({ url, headers }, socket) => {
+    asked.push(`${url} ${headers.authorization}`);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const address = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const { url, mishaps } = await startForge();
+  const get = (base: string, env: Record<string, string>) =>
+    new Server({ url: base, token: 'dummy', env, notify() {} }).text('file', '*/*').then(({ text }) => text, codeOf);
+
+  const secure = url.replace('http:', 'https:');
+  expect(await get(secure, { HTTPS_PROXY: address })).toBe('unreachable');
+  expect(await get(secure, { HTTPS_PROXY: address, NO_PROXY: '127.0.0.1' })).toBe('unreachable');
+  expect(await get(secure, { HTTPS_PROXY: 'user:password@proxy' })).toBe('invalid_proxy');
+  mishaps.push((_, response) => response.end('direct'));
+  expect(await get(url, { HTTP_PROXY: address, HTTPS_PROXY: address })).toBe('direct');
+  expect(asked).toEqual([`${new URL(url).host} undefined`]);
 });

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { TrustedAgentFile } from '../../config/agent/model.ts';
 import { doorFolder } from '../../daemon/door.ts';
 import { createAsk } from '../../hosts/plugin-client.ts';
@@ -42,7 +43,8 @@ async function launch(trusted: TrustedAgentFile, options: AgentOptions): Promise
     return startKernel(booted, options);
   };
   const running = runBehind(door, { host, context, files: {}, protects: trusted.protectedFiles, start });
-  const booting = bootFor(trusted, doorFolder(door), options);
+  // Loading the kernel holds this thread, so the daemon is set going first.
+  const booting = nextTurn().then(() => bootFor(trusted, doorFolder(door), options));
   const unused = booting.catch(() => undefined);
   try {
     return await running;

@@ -1,10 +1,16 @@
 import { oneOf } from '../hcl/readers.ts';
 import type { Section } from '../hcl/section.ts';
-import { HOOK_MODES, HOOK_POINTS, type Hook } from './model.ts';
+import { HOOK_MODES, HOOK_POINTS, type Hook, type HookPoint } from './model.ts';
 import type { ProviderName } from './providers.ts';
 import { timeout } from './settings.ts';
 
-const POINTS = { veto: ['pre-tool-call', 'plan-ready'], transform: ['context-assemble', 'pre-model-call'] };
+/** What a transform may change at each point that has one. */
+export const CHANGEABLE: Partial<Record<HookPoint, 'messages' | 'sections'>> = {
+  'context-assemble': 'sections',
+  'pre-model-call': 'messages',
+};
+/** Where a hook may do more than observe. */
+export const POINTS = { veto: ['pre-tool-call', 'plan-ready'], transform: Object.keys(CHANGEABLE) };
 
 /** What the format allows but the kernel cannot honour is a warning here, and is refused when providers start. */
 export function readHooks(root: Section, providerName: ProviderName, defaultTimeoutMs: number): Hook[] {

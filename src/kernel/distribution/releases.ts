@@ -111,7 +111,8 @@ export async function listReleases(
   notify: ServerSettings['notify'],
 ): Promise<Listing> {
   const { url, tokenVariable, firstPage, read } = catalogueOf(source, distribution);
-  const server = new Server({ url, tokenVariable, token: tokenVariable && distribution.env[tokenVariable], notify });
+  const { env } = distribution;
+  const server = new Server({ url, tokenVariable, token: tokenVariable && env[tokenVariable], env, notify });
   const pages: Release[][] = [];
   for (let next: string | undefined = firstPage; next; ) {
     if (pages.length === MOST_PAGES)

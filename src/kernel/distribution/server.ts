@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isSecure } from '../../config/agent/user-config.ts';
+import type { Variables } from '../../config/places.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
+import { fetchByProxy } from '../proxy.ts';
 
 const MOST_REDIRECTS = 10;
 const MOST_ATTEMPTS = 3;
@@ -13,6 +15,8 @@ export interface ServerSettings {
   /** The variable that holds, or would hold, its token. */
   readonly tokenVariable?: string;
   readonly token?: string;
+  /** For the proxy that it may name. */
+  readonly env: Variables;
   /** Told of a wait, so that it is not taken for a hang. */
   notify(line: string): void;
 }
@@ -25,6 +29,7 @@ export class Server {
   readonly #base: URL;
   readonly #settings: ServerSettings;
   readonly #token: string | undefined;
+  #byProxy: typeof fetch | undefined;
 
   constructor(settings: ServerSettings) {
     this.#base = new URL(settings.url.replace(/\/*$/, '/'));
@@ -73,12 +78,13 @@ export class Server {
 
   /** Passes on the body of a 200 only. */
   async #request(url: URL, accept: string, mostBytes: number, take: (chunk: Uint8Array) => void): Promise<Response> {
+    const send = await this.#fetchFor(url);
     const abort = new AbortController();
     const silence = setTimeout(() => abort.abort(), LONGEST_SILENCE_MS);
     const isOwn = this.#token !== undefined && url.origin === this.#base.origin;
     const headers = { accept, 'user-agent': 'reins', ...(isOwn && { authorization: `Bearer ${this.#token}` }) };
     try {
-      const response = await fetch(url, { headers, redirect: 'manual', signal: abort.signal });
+      const response = await send(url, { headers, redirect: 'manual', signal: abort.signal });
       let size = 0;
       for await (const chunk of (response.status === 200 && response.body) || []) {
         silence.refresh();
@@ -97,6 +103,13 @@ export class Server {
       clearTimeout(silence);
       abort.abort();
     }
+  }
+
+  /** Plain HTTP is only ever on this machine, and a proxy would see its token. */
+  async #fetchFor({ protocol }: URL): Promise<typeof fetch> {
+    if (protocol !== 'https:') return fetch;
+    this.#byProxy ??= await fetchByProxy(this.#settings.env, LONGEST_SILENCE_MS);
+    return this.#byProxy ?? fetch;
   }
 
   /** A server on the network may not send Reins to plain HTTP, even on this machine. */

@@ -10,6 +10,8 @@ import type { Item } from './item.ts';
 /** The policy sees more than the model, so no secret is cut in two where the model could read a half. */
 export const MOST_CHECKED = 256 * 1024;
 export const MOST_SHOWN = 40_000;
+/** Made once, since a stack trace for each call would be time lost. */
+const CALL_OVER = AbortSignal.abort().reason;
 
 export async function execute(work: Work, item: Item): Promise<ToolOutput> {
   const { session, signal } = work;
@@ -67,7 +69,7 @@ async function invoke(work: Work, item: Item): Promise<ToolOutput> {
     return await provider.call('invoke', item.invocation(work), { signal, timeoutMs });
   } finally {
     services.callsUnderWay.delete(item.id);
-    over.abort();
+    over.abort(CALL_OVER);
     await Promise.allSettled(children);
   }
 }

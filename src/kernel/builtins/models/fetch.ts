@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Environment } from '../../../engine/call.ts';
+import { fetchByProxy } from '../../proxy.ts';
 
 /** A model may think for minutes before it sends anything. */
 const SILENCE_MS = 10 * 60_000;
@@ -8,15 +9,7 @@ const SILENCE_MS = 10 * 60_000;
 export async function fetchFor(env: Environment): Promise<typeof fetch> {
   // Node loads this class on first use, and now the kernel is waiting for the daemon anyway.
   void new Response();
-  const variable = (name: string) => env[name.toLowerCase()] ?? env[name] ?? '';
-  const proxies = { httpProxy: variable('HTTP_PROXY'), httpsProxy: variable('HTTPS_PROXY') };
-  if (!proxies.httpProxy && !proxies.httpsProxy) return directFetch;
-
-  const { default: undici } = await import('undici');
-  const limits = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
-  const dispatcher = new undici.EnvHttpProxyAgent({ ...proxies, noProxy: variable('NO_PROXY'), ...limits });
-  return (url, init) =>
-    undici.fetch(String(url), { ...(init as object), dispatcher, redirect: 'manual' }) as Promise<Response>;
+  return (await fetchByProxy(env, SILENCE_MS)) ?? directFetch;
 }
 
 /** Node's own `fetch` first compiles an HTTP parser, which costs more than all the rest of a short task's requests. */
