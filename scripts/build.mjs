@@ -129,6 +129,18 @@ await build({
 for (const file of sources.filter((name) => /\.(sh|py)$/.test(name)))
   cpSync(join('src', file), join('dist/assets', file));
 
+// The console's page, for a browser.
+const page = await build({
+  ...common,
+  platform: 'browser',
+  target: 'es2023',
+  entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((file) => `src/console/page/${file}`),
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  outdir: 'dist/console',
+  minify: true,
+  metafile: true,
+});
+
 const { outputFiles } = await build({ ...common, entryPoints: ['src/config/aw/json-schema.ts'], write: false });
 const { awJsonSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 writeFileSync('dist/aw.schema.json', `${JSON.stringify(awJsonSchema(), null, 2)}\n`);
@@ -138,9 +150,9 @@ const declarations = ['--noEmit', 'false', '--noCheck', '--declaration', '--emit
 execFileSync('node_modules/.bin/tsc', [...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
 const bundled = new Set(
-  Object.keys(Object.assign({}, metafile.inputs, ...[...apart, rest].map((part) => part.metafile.inputs))).flatMap(
-    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-  ),
+  Object.keys(
+    Object.assign({}, metafile.inputs, ...[...apart, rest, page].map((part) => part.metafile.inputs)),
+  ).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
 );
 const notices = [...bundled].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

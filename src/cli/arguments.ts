@@ -38,6 +38,17 @@ export function count(text: string): number {
   return Number(text);
 }
 
+export function port(text: string): number {
+  if (count(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return Number(text);
+}
+
+export function webAddress(text: string): URL {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError('It must be an http or https URL.');
+  return new URL(text);
+}
+
 /** A mistyped name would look like an empty record. */
 export function auditedEvent(text: string): string {
   if (text.startsWith('reins.') || EVENT_NAMES.some((name) => name === text)) return text;

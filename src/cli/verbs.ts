@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
-import { auditedEvent, count, duration, moment, pauseDuration, retention } from './arguments.ts';
+import { auditedEvent, count, duration, moment, pauseDuration, port, retention } from './arguments.ts';
 import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
@@ -195,6 +195,14 @@ function declareOversight(program: Command): void {
     .option(...CONFIG)
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/audit-retain.ts')).retain));
+
+  program
+    .command('console')
+    .description('Serve a page for this machine: calls as they happen, coverage and a playground.')
+    .option('--port <number>', 'on 127.0.0.1; 0 takes any that is free', port, 0)
+    .option(...CONFIG)
+    .option(...JSON_OUTPUT)
+    .action(lazily(async () => (await import('./verbs/console.ts')).serveConsole));
 
   program
     .command('allow')

@@ -23,6 +23,8 @@ export interface ServerOptions
   readonly apiKey?: string;
   /** Asked for a key, to be kept for its owner, if there is no `apiKey` and the store has none. */
   readonly makeFirstKey?: () => string;
+  /** Puts a face, such as the console, before the API. */
+  readonly front?: (api: ReturnType<typeof createApp>, store: Store) => ReturnType<typeof createApp>;
   readonly host?: string;
   readonly port: number;
   readonly timing?: Partial<Timing>;
@@ -46,7 +48,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const plane: Plane = { store, vault: new Vault(options.secretKey), installation, driver, catalog, report };
   let reconciler: Reconciler | undefined;
   const app = createApp(plane, () => reconciler?.wake());
-  const http = createServer(getRequestListener(app.fetch));
+  const http = createServer(getRequestListener((options.front?.(app, store) ?? app).fetch));
   try {
     await store.change(async (db) => {
       await checkSameInstallation(db, plane);

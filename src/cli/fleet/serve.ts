@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { withConsole } from '../../console/fleet-site.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { openInstallation } from '../../fleet/admission/index.ts';
 import { dataFolder, randomKeptIn } from '../../fleet/data-folder.ts';
@@ -11,6 +12,7 @@ import { readInstallation } from './installation.ts';
 interface ServeOptions {
   readonly port: number;
   readonly host: string;
+  readonly consoleUrl?: URL;
   readonly data?: string;
   readonly database?: string;
   readonly installation?: string;
@@ -46,11 +48,13 @@ export async function serve({ port, host, ...options }: ServeOptions): Promise<n
     secretKey: Buffer.from(secretKey, 'hex'),
     apiKey,
     makeFirstKey: () => randomKeptIn(data.apiKey),
+    front: (api, store) => withConsole(api, store, options.consoleUrl),
     host,
     port,
   });
   writePrivately(data.url, server.url);
   console.log(`The control plane listens on ${server.url}`);
+  console.log(`Its console is at ${options.consoleUrl ?? `${server.url}/`}`);
   if (!apiKey && existsSync(data.apiKey)) console.log(`Its first key is in ${data.apiKey}`);
   await stopped;
   // Another replica may have put its own there since.

@@ -1,17 +1,12 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { VERDICTS } from '../../audit/verdicts.ts';
 import { lazily } from '../action.ts';
-import { auditedEvent, count, moment } from '../arguments.ts';
+import { auditedEvent, count, moment, port, webAddress } from '../arguments.ts';
 import { DELETABLE, READABLE } from './kinds.ts';
 
 const DATA = ['--data <folder>', "the control plane's folder (default: fleet, in Reins's state folder)"] as const;
 const NAMESPACE = ['-n, --namespace <name>', 'needed if there is more than one'] as const;
 const NO_WAIT = ['--no-wait', 'return once the request is accepted'] as const;
-
-function port(text: string): number {
-  if (count(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
-  return Number(text);
-}
 
 export function declareFleet(program: Command): void {
   const fleet = program
@@ -32,6 +27,7 @@ export function declareFleet(program: Command): void {
     .option('--port <number>', '0 takes any that is free', port, 7466)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option(...DATA)
+    .option('--console-url <url>', 'where people open the console, if that is by a name or behind a proxy', webAddress)
     .option('--database <url>', 'PostgreSQL (default: REINS_DATABASE_URL, or SQLite in the data folder)')
     .option('--installation <file>', "the Installation's settings (default: the local Compute)")
     .action(lazily(async () => (await import('./serve.ts')).serve));
