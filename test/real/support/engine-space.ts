@@ -34,6 +34,7 @@ export function debianEnvironment() {
   const libraries = `lib/${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu`;
   return {
     PATH: `${debian('usr/bin')}:${debian('usr/sbin')}:/usr/sbin:/usr/bin:/sbin:/bin`,
+    XTABLES_LIBDIR: join(debian(`usr/${libraries}`), 'xtables'),
     LD_LIBRARY_PATH: `${debian(libraries)}:${debian(`usr/${libraries}`)}`,
   };
 }

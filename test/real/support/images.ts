@@ -84,7 +84,11 @@ const LAYERS = {
     const asHere = (path: string) => path.slice(1);
     const besideNode = (path: string) => (path.includes('/node24/') ? `usr/local/lib/${basename(path)}` : asHere(path));
     const programs = { 'usr/local/bin/node': node24(), 'usr/bin/bash': '/bin/bash', 'usr/bin/git': '/usr/bin/git' };
-    const libraries = { ...librariesOf('/bin/bash', asHere), ...librariesOf('/usr/bin/git', asHere) };
+    const addon = packageFile(`node_modules/@libsql/linux-${process.arch}-gnu/index.node`);
+    const libraries = Object.assign(
+      {},
+      ...['/bin/bash', '/usr/bin/git', addon].map((file) => librariesOf(file, asHere)),
+    );
     return { copies: { ...programs, ...libraries, ...librariesOf(node24(), besideNode) } };
   },
   openclaw: (): Contents => ({
@@ -125,7 +129,7 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 /** It changes whenever the layer would. */
 function stampOf(name: LayerName): string {
   const read = (path: string) => fs.readFileSync(packageFile(path), 'utf8');
-  const recipe = ['support/images.ts', 'install.sh', 'programs/package-lock.json'].map((path) => `test/real/${path}`);
+  const recipe = ['support/images.ts', 'programs/package-lock.json'].map((path) => `test/real/${path}`);
   const own = name === 'reins' ? installedAt() : name === 'standIn' ? read('test/fleet/support/gateway.mjs') : '';
   return sha256(JSON.stringify([recipe.map(read), own]));
 }
