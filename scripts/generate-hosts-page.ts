@@ -23,6 +23,7 @@ const ROUTES: Record<Route, string> = {
   launched: 'Started by `reins run`',
   installed: 'After `reins install`',
   printed: 'Through `reins hook --print` or `reins install --project`',
+  dedicated: 'As the Harness and the Gateway of [dedicated Codex](fleet/dedicated-codex.md)',
 };
 
 const ROWS = [

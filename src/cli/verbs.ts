@@ -26,6 +26,7 @@ function declareRunning(program: Command): void {
     .argument('<agent>', 'a key of spec.agents or, with no aw.yaml, an adapter such as claude')
     .argument('[args...]', "the agent's own arguments")
     .option(...CONFIG)
+    .addOption(new Option('--dedicated').hideHelp())
     .showHelpAfterError("The agent's own arguments go after --, as in: reins run claude -- -p hello")
     .action(lazily(async () => (await import('./verbs/run.ts')).run));
 
@@ -248,6 +249,13 @@ function declareParts(program: Command): void {
     .command('serve', { hidden: true })
     .argument('<settings>')
     .action(lazily(async () => (await import('./verbs/serve.ts')).serveDetached));
+
+  program
+    .command('codex-harness', { hidden: true })
+    .argument('<port>')
+    .argument('<program>')
+    .argument('[args...]')
+    .action(lazily(async () => (await import('./verbs/codex-harness.ts')).codexHarness));
 
   program
     .command('prepare-hooks', { hidden: true })

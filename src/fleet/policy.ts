@@ -2,17 +2,30 @@
 import { loadPlan } from '../config/aw/load.ts';
 import { defaultPolicy } from '../config/default-policy.ts';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.ts';
-import { admit } from '../engine/admission.ts';
+import { admitToHost } from '../engine/admission.ts';
 import type { Plan } from '../engine/plan.ts';
+import { codex } from '../hosts/codex/index.ts';
+import type { Host, Route } from '../hosts/host.ts';
 import { openclaw } from '../hosts/openclaw/index.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
 import { checkBuiltin } from '../providers/config-checks.ts';
-import { numbered } from './store/records.ts';
+import type { HarnessId } from './admission/vocabulary.ts';
+import { type AgentRecord, numbered } from './store/records.ts';
 import type { Reader } from './store/store.ts';
 import type { PolicyRef } from './views.ts';
 
-const { adapter, program } = openclaw;
-const TARGET = { adapter, capabilities: capabilitiesOf(openclaw, 'launched') };
+const partOf = (host: Host, route: Route) => ({
+  adapter: host.adapter,
+  program: host.program,
+  capabilities: capabilitiesOf(host, route),
+});
+
+const EMBEDDED = partOf(openclaw, 'launched');
+const HARNESS = partOf(codex, 'dedicated');
+
+/** What runs under the policy, by an Agent's Harness. */
+const PARTS = { openclaw: [EMBEDDED], codex: [partOf(openclaw, 'dedicated'), HARNESS] };
+
 const DEFAULT: PolicyRef = { id: null, name: 'default', version: 0 };
 
 export const isSamePolicy = (one?: PolicyRef, other?: PolicyRef) =>
@@ -26,22 +39,34 @@ export async function newestPolicy(reader: Reader, id: string | null): Promise<P
 }
 
 export async function policyText(reader: Reader, { id, version }: PolicyRef): Promise<string> {
-  if (id === null) return defaultPolicy([{ ...TARGET, program }]);
+  if (id === null) return defaultPolicy([EMBEDDED, HARNESS]);
   const stored = await reader.named('policyVersion', id, numbered(version));
   if (!stored) throw new Error('A policy that an Agent runs under cannot be deleted.');
   return stored.text;
 }
 
-/** Every error that can be found without a provider. */
-export async function checkPolicy(text: string): Promise<Diagnostic[]> {
-  const { plan, diagnostics } = loadPlan(Buffer.from(text), { checkBuiltin });
-  const found = plan ? [...checkDeployable(plan), ...(await checkAgainstHost(plan))] : diagnostics;
-  return found.filter(({ severity }) => severity === 'error');
+/** Whether a revision of any of them that runs, or is about to, has a Codex Harness. */
+export async function anyRunsCodex(reader: Reader, agents: readonly AgentRecord[]): Promise<boolean> {
+  for (const release of agents.flatMap(({ active, pending }) => [active, pending])) {
+    if (release && (await reader.get('revision', release.revisionId))?.harness.id === 'codex') return true;
+  }
+  return false;
 }
 
-function* checkDeployable({ agents, daemon }: Plan): Iterable<Diagnostic> {
-  const agent = agents.get(adapter);
-  if (agent?.adapter !== adapter || agent.argv.join(' ') !== program) {
+/** Every error that can be found without a provider. */
+export function checkPolicy(text: string, harness: HarnessId = 'openclaw'): Diagnostic[] {
+  const { plan, diagnostics } = loadPlan(Buffer.from(text), { checkBuiltin });
+  const found = plan ? [...checkDeployable(plan, harness)] : diagnostics;
+  const errors = found.filter(({ severity }) => severity === 'error');
+  if (harness !== 'codex') return errors;
+  return errors.map((fault) => ({ ...fault, message: `In the policy of a dedicated Codex Agent: ${fault.message}` }));
+}
+
+function* checkDeployable(plan: Plan, harness: HarnessId): Iterable<Diagnostic> {
+  const { agents, daemon } = plan;
+  for (const { adapter, program } of PARTS[harness]) {
+    const agent = agents.get(adapter);
+    if (agent?.adapter === adapter && agent.argv.join(' ') === program) continue;
     const message = `It must be {adapter: ${adapter}, argv: [${program}]}: the Compute chooses the program.`;
     yield error('policy_agent', message, { path: ['spec', 'agents', adapter] });
   }
@@ -49,18 +74,5 @@ function* checkDeployable({ agents, daemon }: Plan): Iterable<Diagnostic> {
     const message = 'It must be {startup: on_demand, endpoint: auto, state_dir: auto}: each Agent has its own daemon.';
     yield error('policy_daemon', message, { path: ['spec', 'daemon'] });
   }
-}
-
-async function checkAgainstHost(plan: Plan): Promise<readonly Diagnostic[]> {
-  // Admission asks for a provider only once the host has raised no error, and the rest is for where the agent runs.
-  const hostAccepts = new Error();
-  const stopHere = () => {
-    throw hostAccepts;
-  };
-  try {
-    return (await admit(plan, TARGET, stopHere)).diagnostics;
-  } catch (failure) {
-    if (failure === hostAccepts) return [];
-    throw failure;
-  }
+  for (const part of PARTS[harness]) yield* admitToHost(plan, part).diagnostics;
 }

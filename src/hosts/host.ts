@@ -8,8 +8,11 @@ import type { Installer } from './install/installer.ts';
 import type { Rehearsal } from './rehearsal/rehearsal.ts';
 import type { ToolTable } from './tools.ts';
 
-/** How the hooks got into the agent: `reins run`, `reins install`, or by hand from `reins hook --print`. */
-export type Route = 'launched' | 'installed' | 'printed';
+/**
+ * How the hooks got into the agent: `reins run`, `reins install`, by hand from `reins hook --print`, or by a launch as
+ * one part of a dedicated Codex Agent.
+ */
+export type Route = 'launched' | 'installed' | 'printed' | 'dedicated';
 
 /** All that Reins knows about one agent program. It translates, and decides nothing. */
 export interface Host {
@@ -80,6 +83,8 @@ export interface LaunchRequest extends Place {
   readonly events: ReadonlySet<EventName>;
   /** Whether a person is at the terminal. */
   readonly interactive: boolean;
+  /** Whether the route is `dedicated`. */
+  readonly dedicated?: boolean;
 }
 
 export interface Launch {

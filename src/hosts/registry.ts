@@ -32,7 +32,8 @@ export function hostNamed(name: Adapter | (string & {})): Host {
 export function capabilitiesOf(host: Host, route: Route): Capabilities {
   const capabilities = host.routes[route];
   if (capabilities) return capabilities;
-  const what = route === 'printed' ? 'command hooks' : 'hooks that Reins can install';
+  const lacks = { printed: 'command hooks', dedicated: 'part in a dedicated Agent' };
+  const what = route === 'printed' || route === 'dedicated' ? lacks[route] : 'hooks that Reins can install';
   throw new Refusal(
     error('route_unsupported', `${host.title} has no ${what}.`, { remedy: `Use \`reins run ${host.adapter}\`.` }),
   );

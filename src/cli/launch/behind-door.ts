@@ -64,7 +64,7 @@ export async function runBehind(door: Door, launching: Launching): Promise<Exit>
 
 async function supervise(door: Door, { host, context, proofWithinMs, start }: Launching): Promise<Exit> {
   const { daemon, warnings } = await attach({ door, session: '', directory: process.cwd(), context });
-  noteCoverage(host, 'launched', warnings, pausedUntil(door.pauseFile));
+  noteCoverage(host, door.route, warnings, pausedUntil(door.pauseFile));
 
   const agent = await start();
   const { launch: record, ...saved } = readDoor(doorFolder(door));

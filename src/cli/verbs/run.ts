@@ -4,20 +4,27 @@ import { relayCommands } from '../../daemon/relay-command.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { AgentSpec, Plan } from '../../engine/plan.ts';
+import type { Route } from '../../hosts/host.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { findProgram } from '../../process/find-program.ts';
 import { type ConfigOption, environment, loadContext } from '../context.ts';
 import { exitAs, startAgent } from '../launch/agent-process.ts';
 import { launchDoor, runBehind } from '../launch/behind-door.ts';
 
-export async function run(name: string, args: string[], { config }: ConfigOption): Promise<number> {
-  const defaultFor = () => ({ host: hostNamed(name), route: 'launched' as const });
+export async function run(
+  name: string,
+  args: string[],
+  options: ConfigOption & { dedicated?: boolean },
+): Promise<number> {
+  const { config, dedicated } = options;
+  const route: Route = dedicated ? 'dedicated' : 'launched';
+  const defaultFor = () => ({ host: hostNamed(name), route });
   const context = await loadContext({ config, whenUntrusted: 'ask', defaultFor });
   const { plan, policy } = context;
   const { adapter, argv } = agentNamed(name, plan, policy.file);
   const host = hostNamed(adapter);
   const [directory, env] = [process.cwd(), environment()];
-  const door = launchDoor(name, host, context);
+  const door = { ...launchDoor(name, host, context), route };
   const launch = await host.prepareLaunch({
     argv,
     args,
@@ -28,6 +35,7 @@ export async function run(name: string, args: string[], { config }: ConfigOption
     relay: relayCommands(doorFolder(door), env),
     events: new Set(plan.events.keys()),
     interactive: Boolean(process.stdin.isTTY && process.stdout.isTTY),
+    dedicated,
   });
   if (!findProgram(launch.argv[0], env, directory)) {
     const details = policy.file ? { file: policy.file, path: ['spec', 'agents', name, 'argv', 0] } : {};

@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
 import { admitAgent, admitDraft, agentSchema, idSchema, plannedAgentSchema } from '../admission/index.ts';
 import { hasFiles, modeOf } from '../admission/operations/steps.ts';
-import { newestPolicy } from '../policy.ts';
+import { anyRunsCodex, newestPolicy } from '../policy.ts';
 import { type AgentRecord, made } from '../store/records.ts';
 import type { Reader } from '../store/store.ts';
 import { agentView, logView } from '../views.ts';
 import { inlineConfigurationSchema } from './configurations.ts';
 import { ApiFailure, refuseField, requireAdmitted } from './failure.ts';
+import { requireCodexPolicy } from './policies.ts';
 import {
   changing,
   expectedGeneration,
@@ -75,6 +76,7 @@ export async function updateAgent(site: Site, stored: AgentRecord, given: z.infe
   const agent = { ...stored, ...fields, generation: stored.generation + 1 };
   requireAdmitted(await admitAgent(scopeOf(site), agent, await configurationFor(site, agent), stored));
   if (agent.policyId === stored.policyId || !(stored.active || stored.pending)) return site.db.put('agent', agent);
+  if (await anyRunsCodex(site.db, [stored])) await requireCodexPolicy(site, agent.policyId);
   await site.db.work.request('agent', agent.id);
   return site.db.put('agent', { ...agent, wantedPolicy: await newestPolicy(site.db, agent.policyId) });
 }

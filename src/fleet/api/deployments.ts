@@ -10,6 +10,7 @@ import { agentView, deploymentView, revisionView } from '../views.ts';
 import { requireAgent, showAgent } from './agents.ts';
 import { canonical } from './canonical.ts';
 import { ApiFailure, refuseField, requireAdmitted } from './failure.ts';
+import { requireCodexPolicy } from './policies.ts';
 import { changing, findIn, listed, pageSchema, reading, requireIn, type Site, scopeOf } from './route.ts';
 
 type Revision = Stored['revision'];
@@ -34,11 +35,18 @@ export function requireDeployable({ admitted, ...verdict }: DeployVerdict) {
   return admitted;
 }
 
+async function requireFitForCodex(site: Site, agent: AgentRecord, { harnessAuth }: Source): Promise<void> {
+  if (harnessAuth?.method !== 'api_key') {
+    throw refuseField(409, 'harnessAuth.method', 'Reins signs a Codex Harness in only with api_key.');
+  }
+  await requireCodexPolicy(site, agent.policyId);
+}
+
 /** The Secrets that a revision reads, by variable. */
 async function secretsOf(site: Site, { configuration, secretBindings = {}, harnessAuth: auth }: Source) {
   const ids = Object.entries(secretBindings).map(([name, { source }]) => [name, source.id] as const);
   if (auth && 'source' in auth && auth.source.kind === 'secret') {
-    ids.push([modelKeyVariable(configuration, auth.method), auth.source.id]);
+    ids.push([modelKeyVariable(configuration), auth.source.id]);
   }
   const secrets: [string, Stored['secret']][] = [];
   for (const [name, id] of ids) secrets.push([name, await requireIn(site, 'secret', id)]);
@@ -53,6 +61,7 @@ export async function draftRevision(site: Site, agent: AgentRecord, earlier?: Re
   const configuration = { values: source.configuration, secretBindings };
   const { values, harness } = requireDeployable(await admitDeployment(scopeOf(site), planned, configuration, agent));
   if (site.driver.hosts && !(await hostFor(site.driver, site.db, agent))) throw new ApiFailure(409, NO_HOST.message);
+  if (harness.id === 'codex') await requireFitForCodex(site, agent, source);
   const secrets = await secretsOf(site, source);
   const generations = Object.fromEntries(secrets.map(([name, { generation }]) => [name, generation]));
   const { compute, sandbox } = site.installation;

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { nameSchema } from '../admission/index.ts';
-import { checkPolicy } from '../policy.ts';
+import type { HarnessId } from '../admission/vocabulary.ts';
+import { anyRunsCodex, checkPolicy, newestPolicy, policyText } from '../policy.ts';
 import { made, type Stored } from '../store/records.ts';
 import { policyVersionView, policyView } from '../views.ts';
 import { ApiFailure } from './failure.ts';
@@ -20,13 +21,23 @@ import {
 
 const policyTextSchema = z.string();
 
+function requireFit(text: string, harness: HarnessId): void {
+  const faults = checkPolicy(text, harness);
+  if (faults.length) throw new ApiFailure(400, faults);
+}
+
+/** A stored policy is known to fit only embedded Agents. */
+export async function requireCodexPolicy({ db }: Site, id: string | null): Promise<void> {
+  requireFit(await policyText(db, await newestPolicy(db, id)), 'codex');
+}
+
 /** The same text makes no new version, unless its rollout halted: that tries it again. */
 export async function savePolicy(site: Site, name: string, text: string, stored?: Stored['policy']) {
   if (stored?.text === text && stored.rollout.status !== 'halted') return stored;
-  const faults = await checkPolicy(text);
-  if (faults.length) throw new ApiFailure(400, faults);
-  if (!stored) await requireFreeName(site, 'policy', name);
   const { db, namespaceId } = site;
+  requireFit(text, 'openclaw');
+  if (!stored) await requireFreeName(site, 'policy', name);
+  else if (await anyRunsCodex(db, await db.linked('agent', stored.id))) requireFit(text, 'codex');
   const fields = { namespaceId, text, version: (stored?.version ?? 0) + 1 };
   const rollout = { status: stored ? 'running' : 'succeeded' } as const;
   const policy = await db.put('policy', { ...(stored ?? made('pol')), ...fields, name, rollout });

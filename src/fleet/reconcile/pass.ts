@@ -36,7 +36,7 @@ export async function workloadOf({ store, vault }: Pass, agent: AgentRecord, rel
     agent: { id: agent.id, namespaceId: agent.namespaceId, host: agent.host },
     revision,
     secrets: JSON.parse(vault.open(release.sealedEnvironment, revision.id)),
-    modelKeyVariable: modelKeyVariable(revision.configuration, revision.harnessAuth?.method),
+    modelKeyVariable: modelKeyVariable(revision.configuration),
     keys: keysOf(vault, agent.id),
     policy: await policyText(store, release.policy),
     workspaceFiles: agent.initialWorkspaceFiles,

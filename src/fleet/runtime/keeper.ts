@@ -6,13 +6,12 @@ import { cardFile } from '../../daemon/control.ts';
 import { doorsIn, removeDoor } from '../../daemon/door.ts';
 import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { writePrivately } from '../../process/files.ts';
-import { findProgram } from '../../process/find-program.ts';
 import { ComputeFailure } from '../compute/driver.ts';
 import { takeLock, textOf } from './folder.ts';
 import { REFUSED_STATUS, refusalLine } from './keeper-exit.ts';
 import { BUNDLE_FILES, type Bundle, CONTAINER } from './launch.ts';
 import { type Place, placeBundle, removeRevisions } from './place.ts';
-import { runnerOf } from './roles.ts';
+import { requireInstalled } from './roles.ts';
 import { runOnce } from './run.ts';
 import { standingOf } from './standing.ts';
 
@@ -22,10 +21,7 @@ export async function keep(place: Place, bundleFolder: string, { isTry }: { isTr
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => ending.abort());
   try {
     const bundle = readBundle(bundleFolder);
-    const { agent, title } = runnerOf(bundle.launch);
-    if (!findProgram(agent, place.env, '/')) {
-      throw new ComputeFailure('RUNTIME_NOT_INSTALLED', `${title} is not on the image's PATH.`);
-    }
+    requireInstalled(bundle.launch, place.env);
     if (isTry) await placeBundle(place, { ...bundle, workspaceFiles: undefined });
     else await serve(place, bundle, ending.signal);
     return isTry || ending.signal.aborted ? 0 : 1;
@@ -63,7 +59,7 @@ async function serve(place: Place, bundle: Bundle, ending: AbortSignal): Promise
   const status = createServer(async ({ url }, response) => {
     const { state } = url === '/readyz' ? await standingOf(folder).catch(() => ({ state: '' })) : { state: undefined };
     response.writeHead(state === undefined ? 404 : state === 'ready' ? 200 : 503).end();
-  }).listen(CONTAINER.statusPort);
+  }).listen(bundle.launch.statusPort ?? CONTAINER.statusPort);
   await runOnce(place, { revisionId, exits: 0, log: console.log, ending });
   status.close().closeAllConnections();
   await stopDaemon(folder.daemonState);

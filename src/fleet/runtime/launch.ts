@@ -10,13 +10,17 @@ export interface Launch {
   readonly role: Role;
   readonly revisionId: string;
   readonly port: number;
+  /** Whether the Agent has a Harness of its own. */
+  readonly dedicated?: boolean;
+  /** In the place of the container's, for two parts that share an address. */
+  readonly statusPort?: number;
   /** The variables whose values stay out of the log. */
   readonly secretNames: readonly string[];
 }
 
 export interface Bundle {
   readonly launch: Launch;
-  /** For a gateway, its openclaw.json. */
+  /** For a gateway, its openclaw.json. For a harness, settings of Codex's by dotted key. */
   readonly config: JsonObject;
   readonly policy: string;
   readonly workspaceFiles?: Workload['workspaceFiles'];

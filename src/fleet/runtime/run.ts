@@ -34,7 +34,8 @@ export async function runOnce({ folder, env }: Place, { revisionId, exits, log, 
     lines.on('line', (line) => log(masked(line)));
     return once(lines, 'close');
   };
-  const args = ['run', '--config', folder.policyOf(revisionId), runner.agent, '--', ...runner.args(launch, folder)];
+  const options = ['--config', folder.policyOf(revisionId), ...(launch.dedicated ? ['--dedicated'] : [])];
+  const args = ['run', ...options, runner.agent, '--', ...runner.args(launch, folder)];
   const launcher = watchGroup(() =>
     spawn(process.execPath, [ENTRY_FILE, ...args], {
       cwd: folder.workspace,

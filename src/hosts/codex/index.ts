@@ -2,6 +2,7 @@ import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
 import { reportedBy } from '../command-hooks.ts';
 import type { Host } from '../host.ts';
 import { LAUNCHER_EVENTS, MAX_BUDGET_MS, OTHER_HOOKS_REWRITE } from '../support.ts';
+import { inHarness, trialAnswer } from './harness/messages.ts';
 import { CODEX_HOOKS } from './hooks.ts';
 import { decode, encode } from './messages.ts';
 import { hookSettings } from './settings.ts';
@@ -41,11 +42,15 @@ export const codex: Host = {
   program: 'codex',
   testedVersions: '>=0.177.4 <0.178',
   tools,
-  routes: { launched, installed: standing, printed: standing },
-  decode,
-  encode,
+  routes: { launched, installed: standing, printed: standing, dedicated: launched },
+  decode: (payload, directory, route) =>
+    route === 'dedicated' ? inHarness(decode(payload, directory)) : decode(payload, directory),
+  encode: (message, outcome) => trialAnswer(message) ?? encode(message, outcome),
   hookSettings,
-  prepareLaunch: async (request) => (await import('./launch.ts')).prepareLaunch(request),
+  prepareLaunch: async (request) =>
+    request.dedicated
+      ? (await import('./harness/launch.ts')).prepareHarness(request)
+      : (await import('./launch.ts')).prepareLaunch(request),
   installer: async () => (await import('./install.ts')).installer,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

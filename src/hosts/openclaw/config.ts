@@ -36,22 +36,26 @@ function namesOtherRuntime(path: Path, value: Json): boolean {
   return field === 'runtime.type' ? text === 'acp' : path.includes('model') && isCliModel(text);
 }
 
+/** The Gateway of a dedicated Agent hands turns to a Codex that is under the policy through hooks of its own. */
+const runtimePlugins = (dedicated: boolean) => RUNTIME_PLUGINS.filter((id) => !(dedicated && id === 'codex'));
+
 /** The settings that Reins could override only by undoing a choice of the user's, each with what it does. */
-export function* escapesIn(config: JsonObject): Generator<[path: Path, consequence: string]> {
+export function* escapesIn(config: JsonObject, dedicated = false): Generator<[path: Path, consequence: string]> {
   const { enabled, deny, entries } = asObject(config.plugins);
   if (enabled === false) yield [['plugins', 'enabled'], HOOKS_OFF];
   if (listOf(deny).some((id) => String(id).trim().toLowerCase() === PLUGIN_ID))
     yield [['plugins', 'deny'], "shuts out Reins's plugin"];
-  for (const id of RUNTIME_PLUGINS) {
+  for (const id of runtimePlugins(dedicated)) {
     if (asObject(asObject(entries)[id]).enabled === true) yield [['plugins', 'entries', id], OTHER_RUNTIME];
   }
   for (const [path, value] of [...walk(config.agents, ['agents']), ...walk(config.models, ['models'])]) {
-    if (namesOtherRuntime(path, value)) yield [path, OTHER_RUNTIME];
+    if (namesOtherRuntime(path, value) && !(dedicated && value === 'codex')) yield [path, OTHER_RUNTIME];
   }
 }
 
-export function refuseEscapes(config: JsonObject, file: string): void {
-  for (const [path, consequence] of escapesIn(config)) throw wouldEscape(path.join('.'), consequence, { file });
+export function refuseEscapes(config: JsonObject, file: string, dedicated = false): void {
+  for (const [path, consequence] of escapesIn(config, dedicated))
+    throw wouldEscape(path.join('.'), consequence, { file });
 }
 
 /** The settings under which a tool's output would reach the model unchecked, each with the value that prevents it. */
@@ -78,13 +82,13 @@ function withValue(parent: Json | undefined, [key, ...rest]: readonly string[], 
 }
 
 /** The user's config for one launch, with the plugin in `pluginFolder` in the place of an installed one. */
-export function launchConfig(config: JsonObject, pluginFolder: string): Json {
+export function launchConfig(config: JsonObject, pluginFolder: string, dedicated = false): Json {
   const { allow, load } = asObject(config.plugins);
   const paths = [...listOf(asObject(load).paths).filter((path) => !isOwnEntry(path)), pluginFolder];
   const added = merged(config, {
     acp: { enabled: false },
     plugins: {
-      entries: Object.fromEntries(RUNTIME_PLUGINS.map((id) => [id, { enabled: false }])),
+      entries: Object.fromEntries(runtimePlugins(dedicated).map((id) => [id, { enabled: false }])),
       // An empty list allows every plugin.
       ...(listOf(allow).length > 0 && { allow: [PLUGIN_ID] }),
     },

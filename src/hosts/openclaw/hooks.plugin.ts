@@ -72,7 +72,7 @@ function register(api: PluginApi, { folder, launched, observesModel }: PluginSet
         return { result: { ...event.result, content: [{ type: 'text', text: answer.reason }], details: {} } };
       return answer.verdict === 'redacted' ? { result: answer.result } : undefined;
     },
-    { runtimes: ['openclaw'] },
+    { runtimes: ['openclaw', 'codex'] },
   );
 
   api.on(

@@ -38,13 +38,25 @@ const installed: Capabilities = {
   controls: { ...plugin.controls, replace_input: FROZEN_INPUT },
 };
 
+/** A Gateway whose turns run in a Codex Harness, which reports their course. This part judges OpenClaw's own tools. */
+const dedicated: Capabilities = {
+  ...plugin,
+  events: {
+    'tool.before': FULL,
+    'tool.after': partial('the message of a tool that fails by throwing is not seen'),
+    'security.violation': FULL,
+    'coverage.changed': FULL,
+    ...LAUNCHER_EVENTS,
+  },
+};
+
 export const openclaw: Host = {
   adapter: 'openclaw',
   title: 'OpenClaw',
   program: 'openclaw',
   testedVersions: '>=2026.9.6 <2026.10',
   tools,
-  routes: { launched: { ...plugin, events: { ...plugin.events, ...LAUNCHER_EVENTS } }, installed },
+  routes: { launched: { ...plugin, events: { ...plugin.events, ...LAUNCHER_EVENTS } }, installed, dedicated },
   decode,
   encode,
   hookSettings,

@@ -19,7 +19,7 @@ export function pluginFiles(settings: PluginSettings): Record<string, string> {
     id: PLUGIN_ID,
     description: 'Enforces the Reins policy on every tool call.',
     activation: { onStartup: true },
-    contracts: { agentToolResultMiddleware: ['openclaw'] },
+    contracts: { agentToolResultMiddleware: ['openclaw', 'codex'] },
     configSchema: { type: 'object', properties: { replaced: { type: 'array' } }, additionalProperties: false },
   };
   const packageJson = { name: PLUGIN_ID, version: '1.0.0', type: 'module', openclaw: { extensions: ['./index.js'] } };
@@ -38,7 +38,7 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   if (env.OPENCLAW_CONTAINER?.trim()) throw wouldEscape('OPENCLAW_CONTAINER', RUNS_ELSEWHERE);
   const { stateDir, configFile } = locate(request, profile);
   const config = parseConfig(readTextIfPresent(configFile) ?? '{}', configFile);
-  refuseEscapes(config, configFile);
+  refuseEscapes(config, configFile, request.dedicated);
 
   const interlock = `--import=${pathToFileURL(join(folder, 'interlock.mjs'))}`;
   return {
@@ -54,7 +54,7 @@ export function prepareLaunch(request: LaunchRequest): Launch {
       NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} ${interlock}`.trim(),
     },
     files: {
-      'openclaw.json': JSON.stringify(launchConfig(config, join(folder, 'plugin'))),
+      'openclaw.json': JSON.stringify(launchConfig(config, join(folder, 'plugin'), request.dedicated)),
       'interlock.mjs': hostAsset('openclaw/interlock.plugin.js'),
       ...pluginFiles({ folder, launched: true, observesModel: request.events.has('model.before_request') }),
     },

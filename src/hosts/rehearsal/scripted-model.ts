@@ -52,7 +52,8 @@ export async function startScriptedModel(
   const server = createServer(async (request, response) => {
     const reply = await answer(request).catch((failure) => void console.error(failure));
     const type = typeof reply === 'string' ? 'text/event-stream' : 'application/json';
-    response.writeHead(reply ? 200 : 404, { 'content-type': type });
+    // On 426 Codex gives up its WebSocket at once.
+    response.writeHead(reply ? 200 : request.headers.upgrade ? 426 : 404, { 'content-type': type });
     response.end(typeof reply === 'string' ? reply : JSON.stringify(reply ?? { error: { message: 'Not scripted.' } }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
