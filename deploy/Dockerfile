@@ -20,6 +20,14 @@ RUN npm install --global --ignore-scripts --no-audit --no-fund \
     openclaw@${OPENCLAW_VERSION} @openai/codex@${CODEX_VERSION} \
   && npm cache clean --force
 
+# OpenClaw's Codex plugin works only as one of its bundled plugins. It dials a Harness, so it needs no Codex of its own.
+ARG CODEX_PLUGIN_VERSION=2026.9.5
+RUN npm install --prefix /tmp/plugin --install-strategy=nested --omit=optional --ignore-scripts --no-audit --no-fund \
+    @openclaw/codex@${CODEX_PLUGIN_VERSION} \
+  && mv /tmp/plugin/node_modules/@openclaw/codex "$(npm root --global)/openclaw/dist/extensions/codex" \
+  && npm cache clean --force \
+  && rm -r /tmp/plugin
+
 COPY --from=package /package /tmp/package
 RUN npm install --global --ignore-scripts --no-audit --no-fund /tmp/package/reins-*.tgz \
   && npm cache clean --force \

@@ -96,7 +96,10 @@ const LAYERS = {
     links: { 'usr/local/bin/openclaw': `/${MODULES}/openclaw/openclaw.mjs` },
   }),
   codex: (): Contents => ({
-    copies: pinnedPackages('#@openai/codex, #@openai/codex *'),
+    copies: {
+      ...pinnedPackages('#@openai/codex, #@openai/codex *, #@openclaw/codex > *'),
+      [`${MODULES}/openclaw/dist/extensions/codex`]: pinned('node_modules/@openclaw/codex'),
+    },
     links: { 'usr/local/bin/codex': `/${MODULES}/@openai/codex/bin/codex.js` },
   }),
   reins: (): Contents => ({
