@@ -97,7 +97,7 @@ const LAYERS = {
   }),
   codex: (): Contents => ({
     copies: {
-      ...pinnedPackages('#@openai/codex, #@openai/codex *, #@openclaw/codex > *'),
+      ...pinnedPackages('#@openai/codex, #@openai/codex *, #@openclaw/codex > :not(#openclaw)'),
       [`${MODULES}/openclaw/dist/extensions/codex`]: pinned('node_modules/@openclaw/codex'),
     },
     links: { 'usr/local/bin/codex': `/${MODULES}/@openai/codex/bin/codex.js` },
