@@ -19,6 +19,7 @@ fi
 
 # Unpacked and not installed, so no service starts and no default socket exists.
 debs='busybox-static containerd containernetworking-plugins docker.io openssh-client openssh-server openssh-sftp-server
+iptables libip6tc2 libxtables12
 runc tini libdevmapper1.02.1 libedit2 libfido2-1 libcbor0.8 libseccomp2 libwrap0
 systemd libsystemd-shared libsystemd0 libpam-systemd dbus-daemon dbus-system-bus-common libdbus-1-3
 libapparmor1 libargon2-1 libcryptsetup12 libfdisk1 libip4tc2 libjson-c5 libkmod2

@@ -2,6 +2,7 @@
 import { hasStore } from '../../audit/database.ts';
 import { AuditReader } from '../../audit/reader.ts';
 import { DaemonClient } from '../../daemon/client.ts';
+import { readLog } from './log.ts';
 import { type Place, reloadPolicy } from './place.ts';
 import type { Answer, Inside, Method, Question } from './questions.ts';
 import { standingOf } from './standing.ts';
@@ -25,6 +26,7 @@ function insideOf(place: Place): Inside {
         reader.close();
       }
     },
+    logs: (query) => readLog(place.folder.log, query),
     blocks,
     async allow(grant) {
       const isKnown = (await blocks()).some(({ id }) => id === grant.id);

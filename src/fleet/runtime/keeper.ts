@@ -6,10 +6,11 @@ import { cardFile } from '../../daemon/control.ts';
 import { doorsIn, removeDoor } from '../../daemon/door.ts';
 import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { writePrivately } from '../../process/files.ts';
-import { ComputeFailure } from '../compute/driver.ts';
+import { ComputeFailure, type Observed } from '../compute/driver.ts';
 import { takeLock, textOf } from './folder.ts';
 import { REFUSED_STATUS, refusalLine } from './keeper-exit.ts';
 import { BUNDLE_FILES, type Bundle, CONTAINER } from './launch.ts';
+import { appendToLog } from './log.ts';
 import { type Place, placeBundle, removeRevisions } from './place.ts';
 import { requireInstalled } from './roles.ts';
 import { runOnce } from './run.ts';
@@ -18,17 +19,22 @@ import { standingOf } from './standing.ts';
 /** Gives the exit status: 0 only if it was told to end, or if a try succeeded. */
 export async function keep(place: Place, bundleFolder: string, { isTry }: { isTry: boolean }): Promise<number> {
   const ending = new AbortController();
+  // The copy on the volume outlives the container.
+  const log = (line: string) => {
+    console.log(line);
+    appendToLog(place.folder.log, line);
+  };
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => ending.abort());
   try {
     const bundle = readBundle(bundleFolder);
     requireInstalled(bundle.launch, place.env);
     if (isTry) await placeBundle(place, { ...bundle, workspaceFiles: undefined });
-    else await serve(place, bundle, ending.signal);
+    else await serve(place, bundle, log, ending.signal);
     return isTry || ending.signal.aborted ? 0 : 1;
   } catch (failure) {
-    if (!(failure instanceof ComputeFailure)) throw failure;
-    console.log(refusalLine(failure));
-    return REFUSED_STATUS;
+    const isFinal = failure instanceof ComputeFailure;
+    log(isFinal ? refusalLine(failure) : `reins: ${(failure as Error).message}`);
+    return isFinal ? REFUSED_STATUS : 1;
   }
 }
 
@@ -42,7 +48,7 @@ function readBundle(folder: string): Bundle {
   return { launch, config: JSON.parse(read(BUNDLE_FILES.config)), policy: read(BUNDLE_FILES.policy), workspaceFiles };
 }
 
-async function serve(place: Place, bundle: Bundle, ending: AbortSignal): Promise<void> {
+async function serve(place: Place, bundle: Bundle, log: (line: string) => void, ending: AbortSignal): Promise<void> {
   const { folder } = place;
   const { revisionId } = bundle.launch;
   mkdirSync(folder.root, { recursive: true, mode: 0o700 });
@@ -57,10 +63,12 @@ async function serve(place: Place, bundle: Bundle, ending: AbortSignal): Promise
   writePrivately(folder.current, revisionId);
 
   const status = createServer(async ({ url }, response) => {
-    const { state } = url === '/readyz' ? await standingOf(folder).catch(() => ({ state: '' })) : { state: undefined };
-    response.writeHead(state === undefined ? 404 : state === 'ready' ? 200 : 503).end();
+    if (url !== '/readyz') return void response.writeHead(404).end();
+    const { state, policyDigest } = await standingOf(folder).catch((): Observed => ({ state: 'starting' }));
+    response.statusCode = state === 'ready' ? 200 : 503;
+    response.end(JSON.stringify({ state, policyDigest }));
   }).listen(bundle.launch.statusPort ?? CONTAINER.statusPort);
-  await runOnce(place, { revisionId, exits: 0, log: console.log, ending });
+  await runOnce(place, { revisionId, exits: 0, log, ending });
   status.close().closeAllConnections();
   await stopDaemon(folder.daemonState);
   lock.close();

@@ -2,7 +2,7 @@
 import type { AuditFilter } from '../../audit/reader.ts';
 import type { AuditRow } from '../../audit/record.ts';
 import type { BlockedCall } from '../../daemon/grants.ts';
-import { ComputeFailure, type Observed } from '../compute/driver.ts';
+import { ComputeFailure, type LogQuery, type Observed, type RuntimeDriver } from '../compute/driver.ts';
 
 export interface Inside {
   status(args: object): Promise<Observed>;
@@ -10,6 +10,7 @@ export interface Inside {
   reload(args: { revisionId: string; policy: string }): Promise<null>;
   /** The newest `last` rows that match, oldest first. */
   audit(args: { filter: AuditFilter; last: number }): Promise<readonly AuditRow[]>;
+  logs(args: LogQuery): ReturnType<RuntimeDriver['logs']>;
   blocks(args: object): Promise<readonly BlockedCall[]>;
   /** Whether this part knew the block. */
   allow(args: { id: string; scope: 'once' | 'session' }): Promise<boolean>;
