@@ -6,7 +6,6 @@ import { type Client, outageOf } from './client.ts';
 export const ANSWER_WITHIN_MS = 150_000;
 const MOST_BYTES = 64 * 1024 * 1024;
 const HEADER_BYTES = 8;
-const STDOUT = 1;
 
 /** Writes `input`, and gives all that the process prints on stdout until it ends. */
 export async function outputOf(attached: Duplex, input = ''): Promise<string> {
@@ -23,15 +22,15 @@ export async function outputOf(attached: Duplex, input = ''): Promise<string> {
     throw outageOf(failure as NodeJS.ErrnoException);
   }
   if (bytes > MOST_BYTES) throw new Error("An Agent's container answered with more than 64 MiB.");
-  return stdoutIn(Buffer.concat(chunks));
+  return textIn(Buffer.concat(chunks));
 }
 
-/** Each frame's header has its stream first, and its length last. */
-export function stdoutIn(frames: Buffer): string {
+/** The Engine sends the streams that were asked for in frames, each with its length at the end of its header. */
+export function textIn(frames: Buffer): string {
   const printed: Buffer[] = [];
   for (let at = 0; at + HEADER_BYTES <= frames.length; ) {
     const end = at + HEADER_BYTES + frames.readUInt32BE(at + 4);
-    if (frames[at] === STDOUT) printed.push(frames.subarray(at + HEADER_BYTES, end));
+    printed.push(frames.subarray(at + HEADER_BYTES, end));
     at = end;
   }
   return Buffer.concat(printed).toString();

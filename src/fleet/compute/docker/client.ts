@@ -122,7 +122,9 @@ export class Client {
   async #send(route: string, { query = {}, body, signal, patienceMs }: Sent = {}, headers = {}) {
     const [method, path] = route.split(' ');
     const asText = (value: string | number | object) => (typeof value === 'string' ? value : JSON.stringify(value));
-    const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, asText(value)] as [string, string]));
+    const search = new URLSearchParams(
+      Object.entries(query).map(([name, value]) => [name, asText(value)] as [string, string]),
+    );
     const isTar = Buffer.isBuffer(body);
     const request = (this.#address.protocol === 'https:' ? tlsRequest : plainRequest)({
       ...{ ...this.#address, method, path: `${path}?${search}`, signal, agent: false },

@@ -2,7 +2,7 @@
 import { Header } from 'tar';
 import { type Bundle, CONTAINER, filesOf } from '../../runtime/launch.ts';
 import { ComputeFailure } from '../driver.ts';
-import { ANSWER_WITHIN_MS, outputOf, stdoutIn } from './attached.ts';
+import { ANSWER_WITHIN_MS, outputOf, textIn } from './attached.ts';
 import { type Client, EngineError, unless } from './client.ts';
 import { containerSpec, type Wanted } from './container-spec.ts';
 import { filtersOf, type Labelled, nameOf, type Owner, ownerOf } from './names.ts';
@@ -90,8 +90,8 @@ export class Containers {
     }
   }
 
-  async lastLine(id: string): Promise<string> {
-    return stdoutIn(await this.#client.read(`GET /containers/${id}/logs`, { query: { stdout: 1, tail: 1 } }));
+  async lastLines(id: string): Promise<string> {
+    return textIn(await this.#client.read(`GET /containers/${id}/logs`, { query: { stdout: 1, stderr: 1, tail: 20 } }));
   }
 
   async stop(containers: readonly Container[]): Promise<void> {

@@ -166,6 +166,10 @@ export class DockerDriver implements RuntimeDriver {
     if (!ended) return false;
     if (ended.State.ExitCode === 0) return true;
     const failure = await failureOf(this.#containers, trial.id, ended);
+    if (!failure)
+      this.#report(
+        new Error(`A try ended with ${ended.State.ExitCode}: ${await this.#containers.lastLines(trial.id)}`),
+      );
     await this.#containers.remove([trial]);
     if (failure) throw new ComputeFailure(failure.code, failure.message);
     if (ended.State.ExitCode > SIGNALLED) return false;

@@ -16,7 +16,7 @@ export async function failureOf(
   { State }: Inspected,
 ): Promise<Failure | undefined> {
   if (State.OOMKilled) return OUT_OF_MEMORY;
-  return State.ExitCode === REFUSED_STATUS ? refusalIn(State.ExitCode, await containers.lastLine(id)) : undefined;
+  return State.ExitCode === REFUSED_STATUS ? refusalIn(State.ExitCode, await containers.lastLines(id)) : undefined;
 }
 
 /** `isSettled` if an event will tell of its next change. */
