@@ -1,5 +1,5 @@
 // The main process of an Agent's container. It ends when the part does, and the Compute starts it again.
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { cardFile } from '../../daemon/control.ts';
@@ -60,6 +60,9 @@ async function serve(place: Place, bundle: Bundle, log: (line: string) => void, 
   removeRevisions(folder, revisionId);
   // A policy that was reloaded is newer than the bundle's.
   await placeBundle(place, { ...bundle, policy: textOf(folder.policyOf(revisionId)) ?? bundle.policy });
+  // A Configuration may call the workspace by this path too.
+  const link = join(folder.home, 'workspace');
+  if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(folder.workspace, link);
   writePrivately(folder.current, revisionId);
 
   const status = createServer(async ({ url }, response) => {

@@ -11,7 +11,6 @@ import { ENTRY_FILE } from '../../process/installation.ts';
 import { ComputeFailure } from '../compute/driver.ts';
 import { type AgentFolder, namesIn, textOf } from './folder.ts';
 import type { Bundle, Launch } from './launch.ts';
-import { runnerOf } from './roles.ts';
 
 /** Where one part of an Agent runs, with the variables that it gets there. */
 export interface Place {
@@ -31,7 +30,6 @@ export async function placeBundle(place: Place, { launch, config, policy, worksp
   if (projectRoot(folder.workspace) !== folder.workspace) {
     await promisify(execFile)('git', ['init', '--quiet'], { cwd: folder.workspace, env: { PATH: env.PATH } });
   }
-  runnerOf(launch).furnish?.(folder);
   writePrivately(folder.launchOf(revisionId), JSON.stringify(launch));
   writePrivately(folder.configOf(revisionId), JSON.stringify(config, null, 2));
   if (workspaceFiles && !existsSync(folder.workspaceMarker)) {

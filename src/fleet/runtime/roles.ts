@@ -1,5 +1,5 @@
 // How each part of an Agent is started, and how it shows that it serves.
-import { existsSync, lstatSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Variables } from '../../config/places.ts';
 import { override } from '../../hosts/codex/command-line.ts';
@@ -12,8 +12,6 @@ export interface Runner {
   /** Its key in a policy's `spec.agents`, and the name of its program. */
   readonly agent: string;
   readonly title: string;
-  /** Makes what it needs in its folder besides a revision's files. Safe to repeat. */
-  furnish?(folder: AgentFolder): void;
   args(launch: Launch, folder: AgentFolder): readonly string[];
   variables(launch: Launch, folder: AgentFolder): Variables;
   serves(launch: Launch): Promise<boolean>;
@@ -42,11 +40,6 @@ const gateway: Runner = {
 const harness: Runner = {
   agent: 'codex',
   title: 'Codex',
-  furnish({ home, workspace }) {
-    // A Configuration may call the workspace by this path too.
-    const link = join(home, 'workspace');
-    if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(workspace, link);
-  },
   args({ port, revisionId }, folder) {
     const settings = Object.entries(JSON.parse(readFileSync(folder.configOf(revisionId), 'utf8')));
     return [String(port), ...settings.flatMap(([key, value]) => override(key, value))];

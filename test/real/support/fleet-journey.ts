@@ -9,6 +9,8 @@ export interface Site {
   /** `reins fleet serve` runs on it already. */
   readonly machine: Machine;
   readonly auth: 'api_key' | 'runtime';
+  /** For `agents.defaults.workspace`. */
+  readonly workspace?: string;
   /** Makes the scripted model, which listens on loopback, reachable from an Agent. */
   modelUrl?(url: string): Promise<string>;
   /** How this process reaches and signs in to the gateway, if not by its endpoint and token. */
@@ -36,7 +38,7 @@ const manifestOf = ({ auth }: Site) => ({
   },
 });
 
-function valuesOf(url: string, model: string) {
+function valuesOf({ workspace }: Site, url: string, model: string) {
   const openai = {
     baseUrl: `${url}/v1`,
     apiKey: '${OPENAI_API_KEY}',
@@ -49,7 +51,7 @@ function valuesOf(url: string, model: string) {
     update: { checkOnStart: false },
     telemetry: { enabled: false },
     models: { catalogRefresh: { enabled: false }, providers: { openai } },
-    agents: { defaults: { model: `openai/${model}` } },
+    agents: { defaults: { model: `openai/${model}`, workspace } },
     gateway: { http: { endpoints: { chatCompletions: { enabled: true } } } },
   };
 }
@@ -94,16 +96,16 @@ export async function runJourney(site: Site): Promise<void> {
   }
 
   async function expectApplied(modelId: string): Promise<void> {
-    const { status, stderr } = await apply(valuesOf(url, modelId));
+    const { status, stderr } = await apply(valuesOf(site, url, modelId));
     expect(status, stderr + (await machine.fleet(['logs', 'helper'])).stdout).toBe(0);
   }
 
   await expectApplied('first');
   await expectApplied('second');
 
-  const refused = await apply({ ...valuesOf(url, 'third'), plugins: { enabled: false } });
+  const refused = await apply({ ...valuesOf(site, url, 'third'), plugins: { enabled: false } });
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('plugins.enabled') });
-  const broken = await apply({ ...valuesOf(url, 'third'), noSuchSetting: true });
+  const broken = await apply({ ...valuesOf(site, url, 'third'), noSuchSetting: true });
   expect(broken).toMatchObject({ status: 1, stderr: expect.stringContaining('ended before it was ready') });
   expect(await fleet('logs', 'helper')).toContain('noSuchSetting');
   await expectToServe(2, 'second');
