@@ -1,5 +1,6 @@
 // `npm run bench` runs every benchmark but `million`; `npm run bench -- NAME…` runs those named.
 import { cpus } from 'node:os';
+import { consolePage } from './console.ts';
 import { crowd, memory, million } from './daemon.ts';
 import { guard, provider, redaction } from './engine.ts';
 import { fleet } from './fleet.ts';
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   validate,
   kernel,
   fleet,
+  console: consolePage,
   growth,
   crowd,
   memory,

@@ -131,7 +131,8 @@ function Matrix({ hosts, showsAll }: Hosts) {
         </Table>
       </Scroller>
       <p class="muted foot">
-        <Prose text="A ? means that no test with the real agent has shown it. `reins admit` also tries the policy's providers." />
+        <span class="narrow">The table scrolls sideways.</span>
+        <Prose text="A question mark: no test with the real agent has shown it. `reins admit` also tries the policy's providers." />
       </p>
     </>
   );

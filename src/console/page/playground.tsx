@@ -7,7 +7,7 @@ import { Badge, Card, Facts, Failure, Notice, PageHead, Prose } from './parts.ts
 import { go } from './place.ts';
 import { PolicyChoice } from './policy-choice.tsx';
 import { useRemote } from './remote.ts';
-import { Explained, explanationOf, OutcomeBadge, Steps } from './verdict.tsx';
+import { explanationOf, OutcomeBadge, resultOf } from './verdict.tsx';
 
 type Trial = Replies['check'];
 
@@ -77,17 +77,24 @@ export function Playground({ search: { policy, rule } }: { search: Search }) {
                     .
                   </Notice>
                 )}
-                {explanation && <Explained what={explanation.what} />}
                 <Facts
                   entries={{
+                    Stops: explanation?.instead && <Prose text={explanation.what} />,
                     'Objects to': trial.targets.join(', '),
-                    'Agent is told': trial.reason && <Prose text={trial.reason} />,
+                    'Agent is told': trial.reason?.split('\n').map((line) => (
+                      <p key={line}>
+                        <Prose text={line} />
+                      </p>
+                    )),
                     'Rewritten to': trial.rewritten,
+                    Steps: trial.steps.map((step, at) => (
+                      <p key={at}>
+                        {visible(step.id)} <span class="muted">{visible(resultOf(step))}</span>
+                      </p>
+                    )),
                     'Tried as': `${trial.host}, in ${trial.directory}`,
                   }}
                 />
-                <h3>Steps</h3>
-                <Steps steps={trial.steps} />
               </div>
             </Card>
             <Understood {...trial.understood} />
@@ -135,11 +142,12 @@ function Understood({ commands, files, queries, runsDownload, gaps }: Trial['und
             </>
           )}
         </FactList>
-        <p class="muted">
-          {commands.items.length + files.items.length === 0
-            ? 'It runs no program and touches no file.'
-            : '… stands for what is known only when the command runs.'}
-        </p>
+        {commands.items.length + files.items.length === 0 && (
+          <p class="muted">It runs no program and touches no file.</p>
+        )}
+        {JSON.stringify([commands, files, queries]).includes('…') && (
+          <p class="muted">… stands for what is known only when the command runs.</p>
+        )}
       </div>
     </Card>
   );

@@ -20,6 +20,7 @@ export function Shell({ place: { parts, search } }: { place: Place }) {
   useEffect(() => {
     document.title = `${capital(page)} · Reins`;
   }, [page]);
+  useEffect(() => void scrollTo(0, 0), [page, agentId, search.before]);
   const isAgent = [namespaceId, agentId].every((id) => /^[\w-]+$/.test(id ?? ''));
 
   return (

@@ -5,7 +5,7 @@ import { Notice, Prose } from './parts.tsx';
 const WORDS = IS_FLEET
   ? {
       label: 'API key',
-      help: "The first key is in `api.key`, in the control plane's data folder. `reins fleet key NAME` makes another. It is kept only in this tab.",
+      help: "The first key is in `api.key`, in the control plane's data folder. `reins fleet key NAME` makes another. What you enter is kept only in this tab.",
       refused: 'That key is not known, or was revoked.',
     }
   : {

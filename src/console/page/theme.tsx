@@ -3,9 +3,9 @@ import { Select } from './parts.tsx';
 
 const THEME = 'reins.theme';
 const THEMES = [
-  ['system', 'Auto'],
-  ['light', 'Light'],
-  ['dark', 'Dark'],
+  ['system', 'Auto theme'],
+  ['light', 'Light theme'],
+  ['dark', 'Dark theme'],
 ] as const;
 
 const chosen = () => localStorage.getItem(THEME) ?? 'system';

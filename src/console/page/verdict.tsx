@@ -3,7 +3,7 @@ import type { StepRecord } from '../../engine/decision.ts';
 import type { Explanation } from '../explain.ts';
 import type { Outcome } from '../vocabulary.ts';
 import { capital, duration, visible } from './format.ts';
-import { Badge, Prose, type Tone } from './parts.tsx';
+import { Badge, Facts, Prose, type Tone } from './parts.tsx';
 
 export const TONES: Record<Outcome, Tone> = {
   allowed: 'good',
@@ -24,21 +24,11 @@ export function explanationOf(rule: string | null | undefined, rules: Record<str
 }
 
 export function Explained({ what, why, instead }: Explanation) {
-  return (
-    <div class="explained">
-      {[what, why, instead && `Instead: ${instead}`].map(
-        (text) =>
-          text && (
-            <p key={text}>
-              <Prose text={text} />
-            </p>
-          ),
-      )}
-    </div>
-  );
+  const said = (text?: string) => text && <Prose text={text} />;
+  return <Facts entries={{ [instead ? 'Stops' : 'Means']: said(what), Why: said(why), Instead: said(instead) }} />;
 }
 
-function resultOf({ status, failure, effects = [] }: StepRecord): string {
+export function resultOf({ status, failure, effects = [] }: StepRecord): string {
   if (status !== 'ok') return [status, failure].filter(Boolean).join(': ');
   const named = effects.map(({ type, code, granted }) =>
     [type, code, granted && '(granted)'].filter(Boolean).join(' '),
@@ -56,7 +46,8 @@ export function Steps({ steps }: { steps: readonly StepRecord[] }) {
       {steps.map((step, at) => (
         <li key={at} class={step.status}>
           <span>
-            <strong>{visible(step.id)}</strong> <span class="muted">{visible(step.provider)}</span>
+            <strong>{visible(step.id)}</strong>{' '}
+            {step.provider !== step.id && <span class="muted">by {visible(step.provider)}</span>}
           </span>
           <span class="number">{step.status !== 'skipped' && duration(step.micros)}</span>
           <span class="track">

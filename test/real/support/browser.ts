@@ -1,11 +1,6 @@
 import axe from 'axe-core';
-import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import type { Browser, Locator, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import which from 'which';
-
-export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: which.sync('chromium'), env: { PATH: '/usr/bin:/bin' } });
-}
 
 export const WIDE = { width: 1280, height: 800 };
 export const NARROW = { width: 375, height: 740 };

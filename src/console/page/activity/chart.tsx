@@ -1,13 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { Replies } from '../../app.ts';
-import { DAY_MS, OUTCOMES, type Outcome } from '../../vocabulary.ts';
+import { DAY_MS, MINUTE_MS, OUTCOMES, type Outcome } from '../../vocabulary.ts';
 import { capital, day, dayAndMinute, minute, whole } from '../format.ts';
 
 type Props = Replies['activity']['chart'] & { readonly chosen?: string; link(outcome?: Outcome): string };
 
 /** The others have a total only when there are some. */
 const ALWAYS_SHOWN: readonly Outcome[] = ['allowed', 'blocked', 'redacted', 'failed'];
-const TICKS = [0, 0.25, 0.5, 0.75];
 
 const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
 
@@ -24,6 +23,11 @@ export function Chart({ start, step, buckets, chosen, link }: Props) {
   const counts = buckets[pointed ?? -1] ?? totals;
   const top = ceilingOf(Math.max(...buckets.map(sum)));
   const timeOf = (at: number) => start + at * step;
+  // Either is a round time for any length of bucket.
+  const tickEvery = buckets.length > 24 ? 12 : 6;
+  const isTick = (at: number) =>
+    at < 0.9 * buckets.length &&
+    Math.round((timeOf(at) - new Date(start).getTimezoneOffset() * MINUTE_MS) / step) % tickEvery === 0;
   const label = step * buckets.length > 2 * DAY_MS ? day : minute;
   const said = `Calls over time, from ${dayAndMinute(start)}: ${OUTCOMES.map((name, at) => `${totals[at]} ${name}`).join(', ')}`;
 
@@ -62,7 +66,7 @@ export function Chart({ start, step, buckets, chosen, link }: Props) {
         </div>
         <div class="ticks">
           {pointed === undefined ? (
-            TICKS.map((share) => <span key={share}>{label(timeOf(Math.round(share * buckets.length)))}</span>)
+            buckets.map((_, at) => <span key={at}>{isTick(at) && label(timeOf(at))}</span>)
           ) : (
             <strong>
               {dayAndMinute(timeOf(pointed))} to {dayAndMinute(timeOf(pointed + 1))}

@@ -109,6 +109,11 @@ function AgentView(props: Standing & { path: string; mayWrite?: boolean; onChang
         <Notice tone="plain">This key may only read, so it cannot deploy, stop or roll back.</Notice>
       )}
       <Held draft={draft} />
+      {runtime.error && (
+        <Notice tone={runtime.state === 'failing' ? 'bad' : 'warn'}>
+          <Prose text={runtime.error.message} />
+        </Notice>
+      )}
       {policyFailure && (
         <Notice tone="bad">
           Version {policyFailure.policy.version} of its policy did not load, so it keeps the one that it had.{' '}

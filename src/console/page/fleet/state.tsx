@@ -5,7 +5,13 @@ import { Badge, type Tone } from '../parts.tsx';
 
 export type Agent = View<typeof agentView>;
 
-const TONES: Record<string, Tone> = { ready: 'good', failing: 'bad', stopped: 'plain', deleting: 'warn' };
+const TONES: Record<string, Tone> = {
+  ready: 'good',
+  failing: 'bad',
+  stopped: 'plain',
+  deleting: 'warn',
+  unknown: 'warn',
+};
 
 export function stateOf({ status, pendingRevisionId, desiredRuntimeState, runtime }: Agent): string {
   if (status === 'deleting') return status;
