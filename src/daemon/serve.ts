@@ -17,6 +17,7 @@ import { logFault } from './own-fault.ts';
 import { type DaemonPlace, preparePlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { serveSocket } from './socket-server.ts';
+import { trimMemory } from './trim-memory.ts';
 import { warmUp } from './warm-up.ts';
 
 const HOUSEKEEPING_MS = 1000;
@@ -77,7 +78,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
     installedAt() !== card.installedAt || (!hasLaunches() && Date.now() - daemon.lastUsedAt > options.idleMs);
   const housekeeping = setInterval(() => {
     if (!holdsCard() || !existsSync(endpoint) || (startup === 'on_demand' && isUnneeded())) stop();
-    else sweepMemory(daemon, stateDir).catch(logFault);
+    else Promise.all([sweepMemory(daemon, stateDir), trimMemory(daemon.lastUsedAt)]).catch(logFault);
   }, HOUSEKEEPING_MS);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop);
   // Node's own report would quote the error's message.
