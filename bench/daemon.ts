@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DaemonClient } from '../src/daemon/client.ts';
-import { run } from '../test/support/command.ts';
+import { REINS, run } from '../test/support/command.ts';
 import { eventOf, policyOf, puppet, stepOf } from '../test/support/policy.ts';
 import { writeFiles } from '../test/support/scratch.ts';
 import { isBlocked, postToolUse, preToolUse } from './commands.ts';
@@ -74,11 +74,11 @@ export function crowd(): Promise<Figure[]> {
 async function besideBadNeighbours(site: Site, call: () => Promise<number>): Promise<Figure[]> {
   const events = { 'tool.before': eventOf([stepOf('slow', 'block', ['block'], 'block')]) };
   writeFiles(site.cwd, {
-    'slow.json': policyOf({ providers: { slow: puppet({ hangOn: 'npm' }, 500) }, events }),
+    'slow.json': policyOf({ providers: { slow: puppet({ hangOn: 'npm' }, 1500) }, events }),
     hang: preToolUse(site.cwd, 0, 'slow'),
     huge: postToolUse(site.cwd, 'export const value = compute(items, "text");\n'.repeat(220_000), 'huge'),
   });
-  const hookOf = (...args: string[]) => site.reins(['hook', 'claude', '--print', ...args]).trim();
+  const hookOf = (...args: string[]) => execute([...REINS, 'hook', 'claude', '--print', ...args], site).trim();
   const neighbours = {
     alone: 'sleep 1',
     'beside a provider that hangs': `${hookOf('--config', 'slow.json')} <hang`,

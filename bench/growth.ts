@@ -1,6 +1,7 @@
 // Each way in, on a large input and on one ten times as large. Start-up counts in both, so a ratio over 12 means that
 // the time grows faster than the job.
 import assert from 'node:assert';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { AuditWriter } from '../src/audit/writer.ts';
@@ -76,6 +77,10 @@ function fillAudit(stateDir: string, rows: number): void {
 }
 
 function hookCases(site: Site): Cases {
+  // The default policy, with time enough that a slow case gives its figure and not a denial.
+  site.reins(['init', 'claude']);
+  writeFiles(site.cwd, { 'aw.yaml': readFileSync(join(site.cwd, 'aw.yaml'), 'utf8').replaceAll('_ms: 3000', '_ms: 20000') });
+  site.reins(['trust']);
   const relay = site.reins(['hook', 'claude', '--print']).trim();
   const ask = pluginAt(site);
   const byRelay = (payload: string) => () => assert.equal(execute(['/bin/sh', '-c', relay], site, payload), '{}\n');

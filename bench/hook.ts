@@ -24,6 +24,7 @@ export function hook(): Promise<Figure[]> {
     const results = [0, 1, 2].map((n) =>
       postToolUse(site.cwd, `export const value${n} = compute(items, "text");\n`.repeat(24_000)),
     );
+    const withSecret = results[0]?.replace('value0', `ghp_${'a1B2c3D4e5F6'.repeat(3)}`) ?? '';
 
     const contenders = {
       empty: (n: number) => void shell('', preToolUse(site.cwd, n)),
@@ -37,6 +38,7 @@ export function hook(): Promise<Figure[]> {
     const large = await race(
       {
         result: (n) => assert.equal(shell(relay, results[n % 3] ?? ''), '{}\n'),
+        masked: () => assert(shell(relay, withSecret).includes('[REDACTED')),
         node: () => void shell(nodeStart, ''),
       },
       { rounds: 20 },
@@ -59,6 +61,11 @@ export function hook(): Promise<Figure[]> {
         name: 'Reins, a 1 MB result with redaction',
         ms: large.result,
         ratio: { of: 'Node starts', value: large.result / large.node, atMost: 2 },
+      },
+      {
+        name: 'the same with a secret in it, so that all of it comes back',
+        ms: large.masked,
+        ratio: { of: 'Node starts', value: large.masked / large.node, atMost: 2 },
       },
     ];
   });

@@ -3,7 +3,7 @@
 # It runs with LC_ALL=C, so that it counts bytes. $1 is the status with which to exit if nothing answers, and $2 the
 # agent's own LC_ALL.
 trap '' PIPE
-door=${0%/*} delivery=unsent large=
+door=${0%/*} delivery=unsent large= long=
 
 # The greeting goes first, so that the daemon wakes while bash reads the rest of this file and the payload.
 { read -r version port caller_secret daemon_secret seconds <"$door/ticket" && [[ $version == 1 ]] &&
@@ -19,10 +19,18 @@ if [[ $daemon_secret ]] && read -r -u 3 -t 2 $count ${#daemon_secret} proof && [
   if [[ $large ]]; then printf '%s\0' "$payload" >&3 & else printf '%s\0' "$payload" >&3; fi
   delivery=sent
   read -r -u 3 -t "$seconds" status length && [[ $status == ok && $length != *[!0-9]* ]] &&
-    IFS= read -r -d '' -u 3 -t "$seconds" $count "$length" answer && [[ $answer == '{'*'}' ]] &&
-    printf '%s\n' "$answer" && exit 0
-  [[ $large ]] && kill $!
+    if ((length > 4096)); then long=yes; else
+      IFS= read -r -d '' -u 3 -t "$seconds" $count "$length" answer && [[ $answer == '{'*'}' ]] &&
+        printf '%s\n' "$answer" && exit 0
+    fi
+  [[ $large && ! $long ]] && kill $!
   [[ $status == unbound ]] && delivery=unsent
+fi 2>/dev/null
+
+# With a time limit, `read` is slow over a long answer. So `head` takes it, and holds a pipe by which it is timed.
+if [[ $long ]]; then
+  answer=$({ { head -c "$length" <&3 5>&1 >&4 & echo $!; } | { read -r pid; read -r -t "$seconds"; kill "$pid"; }; } 4>&1)
+  ((${#answer} == length)) && printf '%s\n' "$answer" && exit 0
 fi 2>/dev/null
 exec 3>&-
 
