@@ -30,7 +30,7 @@ export async function startFleet(site: Site, name: string, agents: number) {
     const init = { method: body ? 'POST' : 'GET', headers: { 'x-api-key': key }, body: JSON.stringify(body) };
     const response = await fetch(url + path, init);
     if (!response.ok) throw new Error(await response.text());
-    return JSON.parse(await response.text()).data;
+    return JSON.parse((await response.text()) || '{}').data;
   }
   const agent = { configuration: 'base', harnessAuth: { method: 'runtime' }, state: 'stopped' };
   const apply = (namespace: string, count: number) =>

@@ -79,7 +79,9 @@ function fillAudit(stateDir: string, rows: number): void {
 function hookCases(site: Site): Cases {
   // The default policy, with time enough that a slow case gives its figure and not a denial.
   site.reins(['init', 'claude']);
-  writeFiles(site.cwd, { 'aw.yaml': readFileSync(join(site.cwd, 'aw.yaml'), 'utf8').replaceAll('_ms: 3000', '_ms: 20000') });
+  writeFiles(site.cwd, {
+    'aw.yaml': readFileSync(join(site.cwd, 'aw.yaml'), 'utf8').replaceAll('_ms: 3000', '_ms: 20000'),
+  });
   site.reins(['trust']);
   const relay = site.reins(['hook', 'claude', '--print']).trim();
   const ask = pluginAt(site);

@@ -27,11 +27,19 @@ process.stdout.on('error', (failure: NodeJS.ErrnoException) => {
   process.exit(1);
 });
 
-program.parseAsync().catch(async (failure) => {
+async function explain(failure: unknown): Promise<void> {
   if (failure instanceof CommanderError) {
     process.exitCode = failure.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
     const [{ report }, { refusalOf }] = await Promise.all([import('./report.ts'), import('./failure.ts')]);
     process.exitCode = report(refusalOf(failure).diagnostics, { json: wantsJson });
   }
-});
+}
+
+let isFinished = false;
+void program
+  .parseAsync()
+  .catch(explain)
+  .then(() => (isFinished = true));
+// With nothing left to do, Node would still take its heap apart. A verb that waits for what can never come has failed.
+process.on('beforeExit', () => process.exit(isFinished ? process.exitCode : 1));

@@ -1,5 +1,5 @@
 import { Binding } from '../daemon/binding.ts';
-import { type PolicySource, planOf } from '../daemon/policy-source.ts';
+import type { PolicySource } from '../daemon/policy-source.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Host, Route } from '../hosts/host.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
@@ -11,13 +11,9 @@ export async function tryAdmission(
   host: Host,
   route: Route,
   agent?: string,
-  loaded = planOf(policy),
 ): Promise<readonly Diagnostic[]> {
   const place = { directory: process.cwd(), env: environment(), instanceId: null, maskKey: '' };
-  const binding = await Binding.admit(
-    { host, capabilities: capabilitiesOf(host, route), policy, agent, ...place },
-    loaded,
-  );
+  const binding = await Binding.admit({ host, capabilities: capabilitiesOf(host, route), policy, agent, ...place });
   await binding.close();
   return binding.warnings;
 }

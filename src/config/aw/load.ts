@@ -24,11 +24,19 @@ export interface LoadedPlan {
   locate(diagnostic: Diagnostic): Diagnostic;
 }
 
+/** A command loads its policy for trust and again for use, and a daemon loads the same one for each session. */
+let last: (LoadOptions & { readonly revision: string; readonly loaded: LoadedPlan }) | undefined;
+
 /** Checks an AW document against every static rule. Reads no file and starts nothing. */
-export function loadPlan(bytes: Uint8Array, options: LoadOptions = {}): LoadedPlan {
-  const { value, ...checked } = checkDocument(bytes, options);
-  if (hasErrors(checked.diagnostics)) return checked;
-  return { plan: toPlan(awSchema.parse(value, { jitless: true }), sha256(bytes)), ...checked };
+export function loadPlan(bytes: Uint8Array, { file, checkBuiltin }: LoadOptions = {}): LoadedPlan {
+  const revision = sha256(bytes);
+  if (last?.revision !== revision || last.file !== file || last.checkBuiltin !== checkBuiltin) {
+    const { value, ...checked } = checkDocument(bytes, { file, checkBuiltin });
+    if (hasErrors(checked.diagnostics)) return checked;
+    const plan = toPlan(awSchema.parse(value, { jitless: true }), revision);
+    last = { revision, file, checkBuiltin, loaded: { plan, ...checked } };
+  }
+  return { ...last.loaded, diagnostics: [...last.loaded.diagnostics] };
 }
 
 /** The checks of `loadPlan`, without the cost of a Plan. */

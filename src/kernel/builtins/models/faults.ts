@@ -11,12 +11,20 @@ export function faultOf(failure: unknown): ModelFault {
   }
   const message = String(given.message || given.code || (typeof failure === 'string' ? failure : 'It gave no reason.'));
   const status: number | undefined = given.statusCode;
-  const seconds = Number(given.responseHeaders?.['retry-after'] ?? Number.NaN);
+  const seconds = waitAskedFor(given.responseHeaders ?? {}, String(given.responseBody));
   return {
     kind: kindOf(status, `${given.type} ${given.code} ${message} ${given.responseBody}`, codesOf(given)),
     message: status && status >= 300 ? `HTTP ${status}: ${message}` : message,
     retry_after_seconds: seconds >= 0 ? seconds : undefined,
   };
+}
+
+/** In seconds, or NaN. OpenAI and Azure also give milliseconds, HTTP allows a date, and Google says it in the body. */
+function waitAskedFor(headers: Record<string, string | undefined>, body: string): number {
+  const { 'retry-after-ms': ms, 'retry-after': after = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] } = headers;
+  if (ms && Number(ms) >= 0) return Number(ms) / 1000;
+  if (!after) return Number.NaN;
+  return Number.isNaN(Number(after)) ? Math.max(0, (Date.parse(after) - Date.now()) / 1000) : Number(after);
 }
 
 function kindOf(status = 0, words: string, codes: readonly string[]): ModelFault['kind'] {
