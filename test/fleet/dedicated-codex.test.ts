@@ -119,7 +119,7 @@ describe("the Harness's port", () => {
       web_search: 'live',
       'agents.enabled': false,
     };
-    const kept = { 'features.goals': false, 'agents.enabled': false, web_search: 'disabled' };
+    const kept = { 'features.goals': false, 'agents.enabled': false };
     expect(admitted({ id: 1, method, params: { config } })).toEqual({ id: 1, method, params: { config: kept } });
   });
 

@@ -42,6 +42,7 @@ export const codex: Host = {
   program: 'codex',
   testedVersions: '>=0.177.4 <0.178',
   tools,
+  // A Harness is a launch of Codex's app server, whose clients can change nothing about its hooks.
   routes: { launched, installed: standing, printed: standing, dedicated: launched },
   decode: (payload, directory, route) =>
     route === 'dedicated' ? inHarness(decode(payload, directory)) : decode(payload, directory),

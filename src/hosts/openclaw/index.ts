@@ -43,7 +43,10 @@ const dedicated: Capabilities = {
   ...plugin,
   events: {
     'tool.before': FULL,
-    'tool.after': partial('the message of a tool that fails by throwing is not seen'),
+    'tool.after': partial(
+      'the message of a tool that fails by throwing is not seen',
+      'the output of a command that is approved after its call has returned is not seen',
+    ),
     'security.violation': FULL,
     'coverage.changed': FULL,
     ...LAUNCHER_EVENTS,

@@ -42,6 +42,9 @@ function statusOf(value: Json, isError: boolean): ToolResult['status'] {
   return isError || exitCode || status === 'error' || status === 'failed' ? 'error' : 'success';
 }
 
+/** Where OpenClaw offers `exec` and `process` to Codex, their results come under other names. */
+const usualName = (name: Json | undefined) => asText(name)?.replace(/^(gateway|sandbox|node)_(?=(exec|process)$)/, '');
+
 function finishedCall(event: JsonObject): ToolCall {
   const envelope = envelopeOf(event);
   const { id, args } = asObject(event.args);
@@ -49,7 +52,7 @@ function finishedCall(event: JsonObject): ToolCall {
     event.toolName === WRAPPER && (asText(asObject(envelope?.tool).name) ?? asText(id)?.split(':').at(-1));
   const tool = wrapped
     ? tools.call(wrapped, args ?? {}, event.toolCallId)
-    : tools.call(event.toolName, event.args, event.toolCallId);
+    : tools.call(usualName(event.toolName), event.args, event.toolCallId);
   const value = (envelope ?? event).result ?? null;
   return { ...tool, result: { value, status: statusOf(value, event.isError === true) } };
 }

@@ -43,19 +43,15 @@ function typedText({ data, text, literal, keys, hex }: JsonObject): string | und
 
 const terminal: KnownTool = { portable: 'bash', intent: (input) => ({ command: typedText(input) }) };
 
-const exec: KnownTool = {
-  ...shellTool(),
-  intent: (input) => ({ command: repaired(input.command), workdir: repaired(input.workdir), env: variablesOf(input) }),
-};
-
 export const tools = new ToolTable({
-  exec,
-  // What OpenClaw calls `exec` and `process` where it offers them to Codex.
-  gateway_exec: exec,
-  sandbox_exec: exec,
-  node_exec: exec,
-  gateway_process: terminal,
-  sandbox_process: terminal,
+  exec: {
+    ...shellTool(),
+    intent: (input) => ({
+      command: repaired(input.command),
+      workdir: repaired(input.workdir),
+      env: variablesOf(input),
+    }),
+  },
   process: terminal,
   terminal,
   read: withReadings(fileTool('read', 'path')),

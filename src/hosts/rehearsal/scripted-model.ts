@@ -16,6 +16,7 @@ export interface ModelRequest {
   readonly results: readonly string[];
   /** Exactly as it came: the proof of what the model did and did not see. */
   readonly body: string;
+  readonly authorization?: string;
 }
 
 export interface ScriptedModel {
@@ -43,7 +44,13 @@ export async function startScriptedModel(
     const { user, results } = dialect.read(body);
     const markers = offersTools(body) ? Object.keys(scripts).filter((marker) => user.includes(marker)) : [];
     const [script] = markers.sort((one, other) => user.lastIndexOf(other) - user.lastIndexOf(one));
-    const id = requests.push({ at: performance.now(), script, results, body: raw });
+    const id = requests.push({
+      at: performance.now(),
+      script,
+      results,
+      body: raw,
+      authorization: request.headers.authorization,
+    });
     const step = script === undefined ? undefined : scripts[script]?.[results.length];
     const call = typeof step === 'function' ? await step(results) : step;
     return dialect.write({ call, id, model: body.model, streaming: Boolean(body.stream) || path.includes('stream') });

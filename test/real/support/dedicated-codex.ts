@@ -26,7 +26,8 @@ export function dedicatedValues(modelUrl: string) {
     update: { checkOnStart: false },
     telemetry: { enabled: false },
     models: { catalogRefresh: { enabled: false }, providers: { codex } },
-    agents: { defaults: { model: 'codex/gpt-5.5', workspace: '/home/node/workspace' } },
+    // With a utility model, OpenClaw's recap of a turn would follow the turn's script too.
+    agents: { defaults: { model: 'codex/gpt-5.5', utilityModel: '', workspace: '/home/node/workspace' } },
     gateway: { http: { endpoints: { chatCompletions: { enabled: true } } } },
   };
 }
@@ -58,13 +59,16 @@ export async function say({ url, headers }: Gateway, model: ScriptedModel, marke
     body: JSON.stringify({ model: 'openclaw', messages: [{ role: 'user', content: marker }] }),
   });
   expect(await reply.text()).toContain('done');
-  const last = model.requests.slice(before).findLast(({ script }) => script === marker);
+  const last = model.requests
+    .slice(before)
+    .findLast(({ script, body }) => script === marker && body.includes('gateway_exec'));
   return last ?? expect.fail('The model was not asked.');
 }
 
 /** Under the default policy: each part blocks the removal and masks the token, and the initial files reach the model. */
 export async function expectGoverned(gateway: Gateway, model: ScriptedModel): Promise<readonly string[]> {
-  const { results, body } = await say(gateway, model, 'TIDY');
+  const { results, body, authorization } = await say(gateway, model, 'TIDY');
+  expect(authorization).toBe(`Bearer ${MODEL_KEY}`);
   const ofOnePart = ['', 'Blocked by Reins', 'kept', '[REDACTED'].map((text) => expect.stringContaining(text));
   expect(results).toEqual([...ofOnePart, ...ofOnePart]);
   for (const text of Object.values(WORKSPACE_FILES)) expect(body).toContain(text);
@@ -74,5 +78,5 @@ export async function expectGoverned(gateway: Gateway, model: ScriptedModel): Pr
 /** The audit's blocked rows after one `expectGoverned`, oldest first. */
 export const BLOCKED_ROWS = [
   { agent: 'codex', tool: 'Bash' },
-  { agent: 'openclaw', tool: 'gateway_exec' },
+  { agent: 'openclaw', tool: 'exec' },
 ];

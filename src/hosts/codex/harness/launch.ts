@@ -10,6 +10,8 @@ const SETTINGS = {
   // They would fetch code and tools that no revision names.
   'features.plugins': false,
   'features.apps': false,
+  // The model's provider would run the search, and no hook would hear of it.
+  web_search: 'disabled',
   check_for_update_on_startup: false,
 };
 

@@ -16,10 +16,7 @@ const METHODS = new Set(
 
 /** They decide which hooks run, what runs unseen by them, or where the key is sent. */
 const HARNESS_OWN =
-  /^(hooks|bypass_hook_trust|notify|profiles?|model_providers?|\w+_base_url|features\.((codex_)?hooks|unified_exec_tty|plugins|apps))(\.|$)/;
-
-/** The model's provider would run the search, and no hook would hear of it. */
-const PINS = { web_search: 'disabled' };
+  /^(hooks|bypass_hook_trust|notify|web_search|profiles?|model_providers?|\w+_base_url|features\.((codex_)?hooks|unified_exec_tty|plugins|apps))(\.|$)/;
 
 const OPENS_THREAD = /^thread\/(start|resume|fork)$/;
 
@@ -32,12 +29,12 @@ export function admitted(message: JsonObject): JsonObject | undefined {
   if (!OPENS_THREAD.test(method)) return message;
   const { config, dynamicTools } = asObject(params);
   // A bare resume joins a thread that may be loaded, and must not look like a change of its settings.
-  if (config == null && method === 'thread/resume') return message;
+  if (config == null && method === 'thread/resume') return { ...message, params: asObject(params) };
   const kept = Object.entries(asObject(config))
     .flatMap(oneByOne)
     .filter(([key]) => !HARNESS_OWN.test(key.replace(/["'\s]/g, '')));
   const own = {
-    config: { ...Object.fromEntries(kept), ...PINS },
+    config: Object.fromEntries(kept),
     dynamicTools: Array.isArray(dynamicTools) ? inNamespace(dynamicTools.map(asObject)) : undefined,
   };
   return { ...message, params: { ...asObject(params), ...own } };
