@@ -13,7 +13,7 @@ export interface Backend {
   readonly installation: InstallationSettings;
   readonly auth: 'api_key' | 'runtime';
   /** The URL at which this process reaches the Agent's gateway, if that is not its endpoint. */
-  reach?(agentId: string): Promise<string>;
+  reach?(agentId: string, endpoint: string): Promise<string>;
   /** The name of everything that the back end holds for any Agent. */
   inventory(): Promise<string[]>;
   /** All that shows without reading a Secret: arguments, labels, ConfigMaps, unit files, the back end's own logs. */
@@ -66,7 +66,7 @@ export function describeDriver(name: string, open: () => Promise<Backend>): void
     };
     const url = async (path = agent) => {
       const { id, runtime } = await api.ok(`GET ${path}`);
-      return backend.reach?.(id) ?? runtime.endpoint;
+      return backend.reach?.(id, runtime.endpoint) ?? runtime.endpoint;
     };
     const ask = async (command?: string) => askGateway(await url(), command);
     const soul = async (body = '') => (await fetch(`${await url()}/soul`, { method: 'POST', body })).text();
