@@ -105,8 +105,8 @@ export function declareFleet(program: Command): void {
   fleet
     .command('supervise', { hidden: true })
     .argument('<folder>')
-    .argument('<revision>')
-    .action(async (folder: string, revision: string) => {
+    .argument('[revision]')
+    .action(async (folder: string, revision?: string) => {
       await (await import('../../fleet/compute/local/supervisor.ts')).supervise(folder, revision);
       process.exit();
     });
@@ -115,6 +115,10 @@ export function declareFleet(program: Command): void {
     .argument('<bundle>')
     .option('--try')
     .action(lazily(async () => (await import('./container.ts')).keep));
+  fleet
+    .command('host', { hidden: true })
+    .option('--units-for <account>')
+    .action(lazily(async () => (await import('./host.ts')).host));
   fleet.command('inside', { hidden: true }).action(lazily(async () => (await import('./container.ts')).inside));
 }
 

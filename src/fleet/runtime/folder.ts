@@ -19,6 +19,8 @@ export function agentFolder(root: string, home = join(root, 'home')) {
     record: join(root, 'supervisor.json'),
     revisions: join(root, 'revisions'),
     launchOf: (revisionId: string) => join(root, 'revisions', revisionId, 'launch.json'),
+    /** Only where a service manager must start it unaided. By its ending the guard knows it for a key file. */
+    environmentOf: (revisionId: string) => join(root, 'revisions', revisionId, 'environment.key'),
     policyOf: (revisionId: string) => join(root, 'revisions', revisionId, 'aw.yaml'),
     configOf: (revisionId: string) => join(root, 'revisions', revisionId, 'openclaw.json'),
   };

@@ -57,7 +57,7 @@ function valuesOf({ workspace }: Site, url: string, model: string) {
 }
 
 /** With `runtime`, the site must give the Agent an OPENAI_API_KEY. */
-export async function runJourney(site: Site): Promise<void> {
+export async function runJourney(site: Site, { startsOnce = false } = {}): Promise<void> {
   const { machine } = site;
   // All that the removal could reach is the folder that the first call makes, in the Agent's own HOME.
   const model = await startScriptedModel({
@@ -100,22 +100,28 @@ export async function runJourney(site: Site): Promise<void> {
     expect(status, stderr + (await machine.fleet(['logs', 'helper'])).stdout).toBe(0);
   }
 
+  async function replaceAndPutBack(): Promise<void> {
+    await expectApplied('second');
+
+    const refused = await apply({ ...valuesOf(site, url, 'third'), plugins: { enabled: false } });
+    expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('plugins.enabled') });
+    const broken = await apply({ ...valuesOf(site, url, 'third'), noSuchSetting: true });
+    expect(broken).toMatchObject({ status: 1, stderr: expect.stringContaining('ended before it was ready') });
+    expect(await fleet('logs', 'helper')).toContain('noSuchSetting');
+    await expectToServe(2, 'second');
+
+    await fleet('rollback', 'helper');
+    await expectToServe(4, 'first');
+  }
+
   await expectApplied('first');
-  await expectApplied('second');
-
-  const refused = await apply({ ...valuesOf(site, url, 'third'), plugins: { enabled: false } });
-  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('plugins.enabled') });
-  const broken = await apply({ ...valuesOf(site, url, 'third'), noSuchSetting: true });
-  expect(broken).toMatchObject({ status: 1, stderr: expect.stringContaining('ended before it was ready') });
-  expect(await fleet('logs', 'helper')).toContain('noSuchSetting');
-  await expectToServe(2, 'second');
-
-  await fleet('rollback', 'helper');
-  await expectToServe(4, 'first');
+  await (startsOnce ? expectToServe(1, 'first') : replaceAndPutBack());
 
   await fleet('stop', 'helper');
   const blocked = (await fleet('audit', '--verdict', 'blocked', '--json')).split('\n').map((row) => JSON.parse(row));
-  expect(blocked).toMatchObject(Array(2).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }));
+  expect(blocked).toMatchObject(
+    Array(startsOnce ? 1 : 2).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }),
+  );
   await fleet('delete', 'agent', 'helper');
   expect(await fleet('get', 'agents', '--json')).toBe('[]');
 }

@@ -1,14 +1,13 @@
 // Runs each Agent's gateway on this machine, as this user, under `reins run`.
-import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from '../../../config/places.ts';
 import { stopDaemon } from '../../../daemon/lifecycle.ts';
+import type { Environment } from '../../../engine/call.ts';
 import { writePrivately } from '../../../process/files.ts';
 import { findProgram } from '../../../process/find-program.ts';
-import { ENTRY_FILE } from '../../../process/installation.ts';
 import { quoteForShell } from '../../../process/quote.ts';
 import { randomKeptIn } from '../../data-folder.ts';
 import { agentFolder, isSupervised, namesIn, supervisorOf, textOf } from '../../runtime/folder.ts';
@@ -27,6 +26,7 @@ import {
   type Workload,
 } from '../driver.ts';
 import { claimPort } from './ports.ts';
+import { detached, type Supervision } from './supervision.ts';
 
 export interface LocalSettings {
   /** How to start OpenClaw. */
@@ -35,6 +35,22 @@ export interface LocalSettings {
   readonly passEnvironment?: readonly string[];
 }
 
+/** What differs where the machine is not the control plane's. */
+export interface Surroundings {
+  readonly supervision: Supervision;
+  /** The variables that the machine's operator supplies, for the method `runtime`. */
+  credentials(modelKeyVariable: string): Environment;
+  readonly withoutOpenClaw: string;
+}
+
+const besideControlPlane = (env: Variables): Surroundings => ({
+  supervision: detached,
+  credentials: (variable) => (env[variable] === undefined ? {} : { [variable]: env[variable] }),
+  withoutOpenClaw: "OpenClaw is not on the control plane's PATH. Install it, or set local.openclaw.",
+});
+
+/** A shorter value of the operator's is a switch, and to mask it would garble the log. */
+const SHORTEST_CREDENTIAL = 8;
 const WATCH_MS = 2000;
 const PATIENCE_MS = 60_000;
 
@@ -45,8 +61,10 @@ export class LocalDriver implements RuntimeDriver {
   readonly #ports: string;
   readonly #settings: LocalSettings;
   readonly #env: Variables;
+  readonly #around: Surroundings;
 
-  constructor(dataFolder: string, settings: LocalSettings, env: Variables) {
+  constructor(dataFolder: string, settings: LocalSettings, env: Variables, around = besideControlPlane(env)) {
+    this.#around = around;
     this.#agents = join(dataFolder, 'agents');
     this.#ports = join(dataFolder, 'ports');
     this.#settings = settings;
@@ -60,10 +78,8 @@ export class LocalDriver implements RuntimeDriver {
     const folder = this.#folder(agent);
     const [name = 'openclaw', ...args] = this.#settings.openclaw ?? [];
     const program = findProgram(name, this.#env, process.cwd());
-    if (!program) {
-      const message = "OpenClaw is not on the control plane's PATH. Install it, or set local.openclaw.";
-      throw new ComputeFailure('RUNTIME_NOT_INSTALLED', message);
-    }
+    if (!program) throw new ComputeFailure('RUNTIME_NOT_INSTALLED', this.#around.withoutOpenClaw);
+    await this.#around.supervision.check();
     mkdirSync(folder.bin, { recursive: true, mode: 0o700 });
     // A policy names the program `openclaw`, so that its bytes are the same on every Compute.
     const command = [program, ...args].map(quoteForShell).join(' ');
@@ -77,16 +93,15 @@ export class LocalDriver implements RuntimeDriver {
     const folder = this.#folder(workload.agent);
     const { id } = workload.revision;
     const isUp = () => supervisorOf(folder)?.revisionId === id;
+    // Before anything is stopped, since it can fail.
+    const place = this.#place(workload);
     writePrivately(folder.current, id);
     // Two gateways cannot share a port and a state folder, so the earlier one goes first.
     await until(() => isUp() || !isSupervised(folder));
     if (isUp()) return;
     rmSync(folder.record, { force: true });
-    const args = [ENTRY_FILE, 'fleet', 'supervise', folder.root, id];
-    const options = { cwd: '/', env: this.#place(workload).env, detached: true, stdio: 'ignore' } as const;
-    const supervisor = spawn(process.execPath, args, options).on('error', () => {});
-    supervisor.unref();
-    await until(() => isUp() || supervisor.exitCode !== null || supervisor.signalCode !== null);
+    const hasEnded = await this.#around.supervision.start(workload.agent.id, place, id);
+    await until(() => isUp() || hasEnded());
   }
 
   reload(workload: Workload): Promise<void> {
@@ -102,6 +117,7 @@ export class LocalDriver implements RuntimeDriver {
     rmSync(folder.current, { force: true });
     await until(() => !isSupervised(folder));
     await stopDaemon(folder.daemonState);
+    await this.#around.supervision.remove(agent.id);
   }
 
   async delete(agent: AgentRef): Promise<void> {
@@ -148,13 +164,17 @@ export class LocalDriver implements RuntimeDriver {
   }
 
   #part(workload: Workload): Part {
-    return partsOf(workload, { ports: { gateway: Number(textOf(this.#folder(workload.agent).port)) } })[0];
+    const [part] = partsOf(workload, { ports: { gateway: Number(textOf(this.#folder(workload.agent).port)) } });
+    if (workload.revision.harnessAuth?.method !== 'runtime') return part;
+    const supplied = this.#around.credentials(workload.modelKeyVariable);
+    const masked = Object.keys(supplied).filter((name) => (supplied[name] ?? '').length >= SHORTEST_CREDENTIAL);
+    const launch = { ...part.launch, secretNames: [...new Set([...part.launch.secretNames, ...masked])] };
+    return { ...part, launch, secrets: { ...supplied, ...part.secrets } };
   }
 
   #place(workload: Workload): Place {
     const folder = this.#folder(workload.agent);
     const passed = ['LANG', 'TZ', ...(this.#settings.passEnvironment ?? [])];
-    if (workload.revision.harnessAuth?.method === 'runtime') passed.push(workload.modelKeyVariable);
     const env = {
       ...Object.fromEntries(passed.map((name) => [name, this.#env[name]])),
       ...this.#part(workload).secrets,
