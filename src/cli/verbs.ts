@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
@@ -256,6 +256,12 @@ function declareParts(program: Command): void {
     .argument('<program>')
     .argument('[args...]')
     .action(lazily(async () => (await import('./verbs/codex-harness.ts')).codexHarness));
+
+  program
+    .command('completion')
+    .description('Print the script that completes these commands in a shell.')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell) => (await import('./verbs/completion.ts')).completion(shell, program));
 
   program
     .command('prepare-hooks', { hidden: true })

@@ -34,6 +34,10 @@ const FORMATS: readonly Format[] = [
   },
 ];
 
+export async function checkFile(bytes: Uint8Array, file: string, options: Options): Promise<readonly Diagnostic[]> {
+  return (await FORMATS.find(({ claims }) => claims(file, options))?.check(bytes, file, options)) ?? [];
+}
+
 export async function validate(files: readonly string[], options: Options): Promise<number> {
   const sources = new Map<string, Uint8Array>();
   const findings = new Map<string, readonly Diagnostic[]>();
@@ -41,10 +45,7 @@ export async function validate(files: readonly string[], options: Options): Prom
     try {
       const bytes = readSource(file);
       sources.set(file, bytes);
-      findings.set(
-        file,
-        (await FORMATS.find(({ claims }) => claims(file, options))?.check(bytes, file, options)) ?? [],
-      );
+      findings.set(file, await checkFile(bytes, file, options));
     } catch (failure) {
       if (!(failure instanceof Refusal)) throw failure;
       findings.set(file, failure.diagnostics);
