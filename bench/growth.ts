@@ -118,8 +118,8 @@ function hookCases(site: Site): Cases {
 
 async function libraryCases(): Promise<Cases> {
   const library: typeof import('../src/index.ts') = await import(pathToFileURL(packageFile('dist/esm/index.js')).href);
-  const check = (document: string) => () => assert.deepEqual(library.checkPolicy(document), []);
-  return { 'checkPolicy, rules': [25, (count) => check(policyWithRules(count))] };
+  const check = (document: string) => async () => assert.deepEqual(await library.validate(document), []);
+  return { 'validate in a program, rules': [25, (count) => check(policyWithRules(count))] };
 }
 
 async function measure(cases: Cases): Promise<Figure[]> {
