@@ -1,5 +1,5 @@
-// Real Tabs at a real terminal. There `reins` is a function that notes its arguments, and Node is not on the PATH.
-import { mkdirSync, readFileSync } from 'node:fs';
+// Real Tabs at a real terminal. All that is on the PATH there is a `reins` that notes the arguments of each start.
+import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/process/installation.ts';
@@ -32,12 +32,12 @@ const LINES: [string, string][] = [
   ['pause my\t', 'pause|my'],
 ];
 
-const NOTE = `{ printf '%s|' "$@"; echo; } >>~/noted`;
+const NOTE = `#!/bin/sh\n{ printf '%s|' "$@"; echo; } >>~/noted`;
 const ZSH = `module_path=(${LIBRARIES}/zsh/*(/)); fpath=(~/functions ${debian('usr/share/zsh/functions')}/**/*(/))
-reins() { ${NOTE}; }; autoload -U compinit; compinit -u -D`;
+autoload -U compinit; compinit -u -D`;
 
 test.each([
-  ['bash', 'script', ['/bin/bash', '--rcfile', '../.bashrc'], { '.bashrc': `reins() { ${NOTE}; }; . ~/script` }],
+  ['bash', 'script', ['/bin/bash', '--rcfile', '../.bashrc'], { '.bashrc': '. ~/script' }],
   ['zsh', 'script', [debian('bin/zsh'), '-d'], { '.zshrc': `${ZSH}; . ~/script` }],
   ['zsh', 'functions/_reins', [debian('bin/zsh'), '-d'], { '.zshrc': ZSH }],
   [
@@ -45,8 +45,7 @@ test.each([
     '.config/fish/completions/reins.fish',
     [debian('usr/bin/fish'), '--private'],
     {
-      '.config/fish/config.fish': `function reins; begin; printf '%s|' $argv; echo; end >>~/noted; end
-function fish_prompt; end; set fish_autosuggestion_enabled 0`,
+      '.config/fish/config.fish': 'function fish_prompt; end; set fish_autosuggestion_enabled 0',
     },
   ],
 ])('%s completes verbs, flags and values from %s', async (shell, file, argv, files) => {
@@ -54,18 +53,20 @@ function fish_prompt; end; set fish_autosuggestion_enabled 0`,
   const home = scratchFolder({
     ...files,
     [file]: script,
+    'bin/reins': NOTE,
     'work/my policy.yaml': '',
     'work/data/a': '',
     'work/dart': '',
   });
+  chmodSync(join(home, 'bin/reins'), 0o755);
   // Or fish would start to make completions from every manual page.
   mkdirSync(join(home, '.local/share/fish/generated_completions'), { recursive: true });
-  const command = ['/usr/bin/env', 'PATH=/nowhere', ...argv].map(quoteForShell).join(' ');
-  const { stdout } = await run(['script', '-qec', command, '/dev/null'], {
+  const command = ['/usr/bin/env', `PATH=${home}/bin`, ...argv].map(quoteForShell).join(' ');
+  await run(['script', '-qec', command, '/dev/null'], {
     cwd: join(home, 'work'),
     env: { HOME: home, TERM: 'xterm', LD_LIBRARY_PATH: LIBRARIES },
     input: `${LINES.map(([typed]) => `reins ${typed}\n`).join('')}exit\n`,
   });
   const noted = readFileSync(join(home, 'noted'), 'utf8').replace(/\/?\|$/gm, '');
-  expect(noted.trim().split('\n'), stdout).toEqual(LINES.map(([, args]) => args));
+  expect(noted.trim().split('\n')).toEqual(LINES.map(([, args]) => args));
 });

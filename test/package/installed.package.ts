@@ -85,10 +85,13 @@ interface Use {
 /** Runs a script in a new project with a new HOME, in namespaces where the programs lie within that user's reach. */
 async function use({ prefix, node, user }: Use, script: string): Promise<string> {
   const home = mkdtempSync(at('hôme '));
-  const programs = { node, claude: program(`node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`) };
-  writeFiles(home, { 'bin/node': '', 'bin/claude': '', 'project/.keep': '' });
+  const claude = program(`node_modules/@anthropic-ai/claude-code-linux-${process.arch}`);
+  writeFiles(home, { 'node/.keep': '', 'claude/.keep': '', 'project/.keep': '' });
   if (user === 'nobody') giveToNobody(home);
-  const mounts = Object.entries(programs).map(([name, file]) => [file, join(home, 'bin', name)]);
+  const mounts = Object.entries({ node: join(node, '../..'), claude }).map(([name, folder]) => [
+    folder,
+    join(home, name),
+  ]);
   if (prefix === 'shared') mounts.push([at(prefix), at(prefix)]);
   const setUp = mounts.map((pair) => `mount --bind -o ro ${pair.map(quoteForShell).join(' ')}`).join(' && ');
   const apart = ['unshare', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
@@ -96,7 +99,7 @@ async function use({ prefix, node, user }: Use, script: string): Promise<string>
     ...['sh', packageFile('test/real/isolated.sh'), ...apart, 'sh', '-c', `${setUp} && "$@"`, 'sh'],
     ...[...(user === 'nobody' ? AS_NOBODY : []), 'sh', '-ec', `git init --quiet\n${script}`],
   ];
-  const env = { HOME: home, PATH: `${home}/bin:${at(prefix)}/bin:/usr/bin:/bin:/usr/sbin:/sbin` };
+  const env = { HOME: home, PATH: `${home}/node/bin:${home}/claude:${at(prefix)}/bin:/usr/bin:/bin:/usr/sbin:/sbin` };
   const { status, stdout, stderr } = await run(argv, { cwd: join(home, 'project'), env });
   expect(status, stdout + stderr).toBe(0);
   return stdout;
