@@ -141,7 +141,7 @@ describe('installed from a tarball', () => {
     });
     for (const node of [process.execPath, program('node24/bin/node')]) {
       expect(await use({ prefix: 'own', node, user: 'nobody' }, `node ${at('own/lib/out/library.js')}`)).toBe(
-        'line 1: error\ngit status: allow\ngit push --force origin main: block (git_force_push)\ndeploy: 200\n',
+        'line 1: error\ngit status: allow\ngit push --force origin main: block (git.force-push)\ndeploy: 200\n',
       );
     }
   });
