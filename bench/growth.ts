@@ -30,7 +30,7 @@ function verbCases(site: Site): Cases {
     execute([...REINS, ...args], site, input, accepted);
   const withRules = (args: (file: string) => string[]) =>
     [
-      25,
+      200,
       (count: number) => {
         writeFiles(site.home, { [`rules-${count}.json`]: policyWithRules(count) });
         return reins(args(join(site.home, `rules-${count}.json`)));
@@ -119,7 +119,7 @@ function hookCases(site: Site): Cases {
 async function libraryCases(): Promise<Cases> {
   const library: typeof import('../src/index.ts') = await import(pathToFileURL(packageFile('dist/esm/index.js')).href);
   const check = (document: string) => async () => assert.deepEqual(await library.validate(document), []);
-  return { 'validate in a program, rules': [25, (count) => check(policyWithRules(count))] };
+  return { 'validate in a program, rules': [200, (count) => check(policyWithRules(count))] };
 }
 
 async function measure(cases: Cases): Promise<Figure[]> {

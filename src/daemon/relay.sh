@@ -15,8 +15,8 @@ if IFS= read -r -d '' $count $most payload; then payload+=$(cat) large=yes; else
 
 # The payload goes out only once the listener has shown that it is the daemon.
 if [[ $daemon_secret ]] && read -r -u 3 -t 2 $count ${#daemon_secret} proof && [[ $proof == "$daemon_secret" ]]; then
-  # A write that the socket cannot take at once must not hold up the deadline.
-  if [[ $large ]]; then printf '%s\0' "$payload" >&3 & else printf '%s\0' "$payload" >&3; fi
+  # A write that the socket cannot take at once must not hold up the deadline. `echo` is the quicker at length.
+  if [[ $large ]]; then { echo -nE "$payload" && printf '\0'; } >&3 & else printf '%s\0' "$payload" >&3; fi
   delivery=sent
   read -r -u 3 -t "$seconds" status length && [[ $status == ok && $length != *[!0-9]* ]] &&
     if ((length > 4096)); then long=yes; else
@@ -30,7 +30,7 @@ fi 2>/dev/null
 # With a time limit, `read` is slow over a long answer. So `head` takes it, and holds a pipe by which it is timed.
 if [[ $long ]]; then
   answer=$({ { head -c "$length" <&3 5>&1 >&4 & echo $!; } | { read -r pid; read -r -t "$seconds"; kill "$pid"; }; } 4>&1)
-  ((${#answer} == length)) && printf '%s\n' "$answer" && exit 0
+  ((${#answer} == length)) && echo -E "$answer" && exit 0
 fi 2>/dev/null
 exec 3>&-
 

@@ -15,6 +15,8 @@ export interface Builtin {
 export interface BoundBuiltin {
   /** The checks that admission adds to `checkConfig`, such as running a rule's examples. */
   selfTest?(): readonly Diagnostic[];
+  /** Called as a launch begins. A dry run is not warmed, and then `run` does this work if it needs it. */
+  warm?(): void;
   /** Takes time in proportion to the call's size. It may read files, and changes nothing. */
   run(operation: string, call: Call): readonly Effect[];
 }

@@ -23,6 +23,7 @@ export const GITHUB_TOKEN = `ghp_${noise(36)}`;
 export function redactorOf(scene: Partial<Scene> = {}, config: ProviderConfig = {}) {
   const launch = sceneOf(scene);
   const bound = redact.bind(config, launch);
+  bound.warm?.();
   const effects = (value: Json) => bound.run('mask', { ...afterCall(value), cwd: launch.directory });
   function mask<Value extends Json>(value: Value): Value {
     const [effect] = effects(value);

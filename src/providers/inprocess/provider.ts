@@ -63,7 +63,9 @@ export class BuiltinProvider implements Provider {
   }
 
   /** Admission has already compiled the config, and workers start only on demand. */
-  warm(): void {}
+  warm(): void {
+    this.#bound?.warm?.();
+  }
 
   async close(): Promise<void> {}
 

@@ -25,14 +25,17 @@ export const redact: Builtin = {
   checkConfig: checkRedactConfig,
   bind(config, scene) {
     const tag = tagOf(scene.maskKey);
-    const redactor = new Redactor(config as RedactConfig, scene, tag);
+    let made: Redactor | undefined;
+    const redactor = () => (made ??= new Redactor(config as RedactConfig, scene, tag));
     const traces = [tag, ...base64Forms(`:${tag}]`)];
     const carriesMask = (text: string) => traces.some((trace) => text.includes(trace));
     return {
+      // It learns the secrets now, since one that then leaves its file is still a secret.
+      warm: redactor,
       run(operation, { tool, cwd }) {
         if (operation === 'protect') return someString(tool?.input, carriesMask) ? [MASK_WRITTEN] : [];
         if (!tool?.result) return [];
-        const value = redactor.redact(tool.result.value, cwd);
+        const value = redactor().redact(tool.result.value, cwd);
         return value === tool.result.value ? [] : [{ type: 'replace_result', reasonCode: 'redact.masked', value }];
       },
     };
