@@ -72,6 +72,14 @@ const englishOnly = {
       contents: "export { default as en } from './en.js';",
     })),
 };
+// Of the Kubernetes client only its kubeconfig reader is used, which imports the whole generated API.
+const kubeconfigOnly = {
+  name: 'kubeconfig-only',
+  setup: (plugin) =>
+    plugin.onLoad({ filter: /\/client-node\/dist\/gen\/index\.js$/ }, () => ({
+      contents: 'export let createConfiguration, ServerConfiguration;',
+    })),
+};
 const apart = await Promise.all(
   APART.map((entry) =>
     build({
@@ -86,7 +94,7 @@ const apart = await Promise.all(
 
 const rest = await build({
   ...command,
-  plugins: [keepApart],
+  plugins: [keepApart, kubeconfigOnly],
   entryPoints: onDemand,
 });
 const entry = await build({ ...command, splitting: false, entryPoints: { reins: 'src/cli/entry.ts' } });

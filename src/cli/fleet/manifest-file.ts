@@ -26,7 +26,8 @@ const fileSchema = z.extend(manifestSchema, {
 const mapped = <From, To>(entries: Record<string, From> = {}, map: (entry: From, name: string) => To) =>
   Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, map(entry, name)]));
 
-export function readManifest(file: string): Manifest {
+/** With `standIn`, no Secret is read, and each has the value that it gives. */
+export function readManifest(file: string, standIn?: (secret: string) => string): Manifest {
   const { value, locate } = readDocument(file, fileSchema);
   const beside = (name: string) => resolve(dirname(file), name);
 
@@ -45,6 +46,7 @@ export function readManifest(file: string): Manifest {
   return {
     ...value,
     secrets: mapped(value.secrets, ({ env = '', file: source }, name) => {
+      if (standIn) return standIn(name);
       // An editor ends a file with a line break, which is no part of a key.
       const secret = source === undefined ? process.env[env] : textOf(source).replace(/\r?\n$/, '');
       if (secret) return secret;

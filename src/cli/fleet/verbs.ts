@@ -38,6 +38,14 @@ export function declareFleet(program: Command): void {
     .option(...NO_WAIT)
     .action(lazily(async () => (await import('./apply.ts')).apply));
 
+  fleet
+    .command('render')
+    .description("Print a manifest's Agents as Kubernetes objects, for GitOps. It needs no control plane or cluster.")
+    .requiredOption('-f, --file <file>', 'the manifest')
+    .requiredOption('--installation <file>', "the Installation's settings")
+    .option('--json', 'print a JSON List')
+    .action(lazily(async () => (await import('./render.ts')).render));
+
   clientVerb('get', 'List resources, or show one.')
     .argument('[kind]', `${Object.keys(READABLE).join(', ')} (default: agents)`, kindAmong(Object.keys(READABLE)))
     .argument('[name]', "for revisions, the Agent's")

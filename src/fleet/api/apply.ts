@@ -111,7 +111,7 @@ async function runsAsSaved(site: Site, agent: AgentRecord): Promise<boolean> {
   return running?.fingerprint === (await draftRevision(site, agent)).revision.fingerprint;
 }
 
-async function apply(call: Call<Change, Manifest, unknown>): Promise<Applied> {
+export async function apply(call: Call<Change, Manifest, unknown>): Promise<Applied> {
   const { db, key, requestId, body: manifest } = call;
   const found = await db.named('namespace', ROOT, manifest.namespace);
   const usable = found && (key.namespaceId ?? found.id) === found.id ? found : undefined;

@@ -29,7 +29,11 @@ export interface Pass extends Omit<Plane, 'store'> {
 /** In how many milliseconds to look again, if at all. */
 export type Next = number | undefined;
 
-export async function workloadOf({ store, vault }: Pass, agent: AgentRecord, release: Release): Promise<Workload> {
+export async function workloadOf(
+  { store, vault }: Pick<Pass, 'store' | 'vault'>,
+  agent: AgentRecord,
+  release: Release,
+): Promise<Workload> {
   const revision = await store.get('revision', release.revisionId);
   if (!revision) throw new Error('A revision lasts as long as its Agent.');
   return {
