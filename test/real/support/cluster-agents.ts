@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { KINDS, type Kind } from '../../../src/fleet/compute/kubernetes/api/kinds.ts';
 import { kubernetes } from '../../../src/fleet/compute/kubernetes/compute.ts';
+import { restrictedNamespace } from '../../../src/fleet/compute/kubernetes/objects/pod.ts';
 import { packageFile } from '../../../src/process/installation.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { type Cluster, eventually } from './cluster.ts';
@@ -20,6 +21,11 @@ export async function grantAccess(cluster: Cluster): Promise<string> {
   await eventually('the controllers', () => cluster.call(`GET /api/v1/namespaces/${AGENTS}/serviceaccounts/default`));
   const account = '/api/v1/namespaces/reins-system/serviceaccounts/reins';
   return (await cluster.call(`POST ${account}/token`, { spec: { expirationSeconds: 7200 } })).status.token;
+}
+
+export async function addNamespace(cluster: Cluster, name: string): Promise<void> {
+  await cluster.call('POST /api/v1/namespaces', restrictedNamespace(name));
+  await eventually('the controllers', () => cluster.call(`GET /api/v1/namespaces/${name}/serviceaccounts/default`));
 }
 
 let kubeconfigs = 0;

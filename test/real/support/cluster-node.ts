@@ -47,8 +47,13 @@ const KUBELET = {
   authorization: { mode: 'AlwaysAllow' },
 };
 
+const IMAGES_COMMAND = ['ctr', '--address', SOCKET, '--namespace', 'k8s.io', 'images'];
+
+/** Such as `tag` or `rm`, on the node. */
+export const images = ({ space }: Cluster, ...args: string[]) => space.run([...IMAGES_COMMAND, ...args]);
+
 export const load = ({ space }: Cluster, ...kinds: ImageKind[]) =>
-  loadImages(kinds, space.command(['ctr', '--address', SOCKET, '--namespace', 'k8s.io', 'images', 'import', '-']));
+  loadImages(kinds, space.command([...IMAGES_COMMAND, 'import', '-']));
 
 /** Answers once it is ready, and has these images. */
 export async function addNode(cluster: Cluster, ...kinds: ImageKind[]): Promise<void> {

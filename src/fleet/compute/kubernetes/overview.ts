@@ -31,9 +31,8 @@ export class Overview {
 
   /** The first truthy result of `look`. `what` is that which the cluster is to do. */
   async until<Result>(agent: string, what: string, look: (held: Held) => Result | false | undefined): Promise<Result> {
-    for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; await this.#next('change')) {
-      const fault = this.#deployments.fault ?? this.#pods.fault;
-      if (fault) throw fault;
+    for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; await this.#nextChange()) {
+      if (this.#fault) throw this.#fault;
       const result = this.#isListed && look(this.#held(agent));
       if (result) return result;
     }
@@ -51,7 +50,7 @@ export class Overview {
       for (const agent of this.#isListed ? [...touched] : []) {
         touched.delete(agent);
         const held = this.#held(agent);
-        const status = JSON.stringify(standingOf(held, this.#namespace));
+        const status = this.#fault ? 'unknown' : JSON.stringify(standingOf(held, this.#namespace));
         try {
           if (told.get(agent) !== status) await changed(agent);
           if (held.deployments.length) told.set(agent, status);
@@ -63,7 +62,7 @@ export class Overview {
           break;
         }
       }
-      if (!signal.aborted && !(this.#isListed && touched.size)) await this.#next('change');
+      if (!signal.aborted && !(this.#isListed && touched.size)) await this.#nextChange();
     }
     await Promise.all(mirrors);
   }
@@ -72,11 +71,15 @@ export class Overview {
     return this.#deployments.isListed && this.#pods.isListed;
   }
 
+  get #fault(): unknown {
+    return this.#deployments.fault ?? this.#pods.fault;
+  }
+
   #held(agent: string): Held {
     return { deployments: this.#deployments.of(agent), pods: this.#pods.of(agent) };
   }
 
-  async #next(event: string): Promise<void> {
-    await once(this.#events, event, { signal: AbortSignal.timeout(LOOK_AGAIN_MS) }).catch(() => {});
+  async #nextChange(): Promise<void> {
+    await once(this.#events, 'change', { signal: AbortSignal.timeout(LOOK_AGAIN_MS) }).catch(() => {});
   }
 }

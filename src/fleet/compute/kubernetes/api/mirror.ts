@@ -22,7 +22,7 @@ export interface Listener {
 }
 
 export class Mirror<K extends Kind> {
-  /** Why the copy may be out of date. It is the first failure since the copy was last current. */
+  /** Why the copy may be out of date. */
   fault: unknown;
   isListed = false;
   readonly #client: Client;
@@ -52,7 +52,9 @@ export class Mirror<K extends Kind> {
       } catch (failure) {
         if (isDeclined(failure, 410)) this.#version = undefined;
         else if (!signal.aborted) {
-          if (!this.fault) listener.report(failure);
+          // One lost connection is not news of every Agent.
+          if (this.fault) for (const group of this.#groups.keys()) listener.changed(group);
+          else listener.report(failure);
           this.fault = failure;
         }
       }
