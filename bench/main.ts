@@ -8,6 +8,7 @@ import { growth } from './growth.ts';
 import { hook } from './hook.ts';
 import { claude, hosts, plugin } from './hosts.ts';
 import { kernel } from './kernel.ts';
+import { kubernetes } from './kubernetes.ts';
 import { type Figure, printFigures } from './measure.ts';
 import { validate } from './validate.ts';
 import { replay, verbs } from './verbs.ts';
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   kernel,
   fleet,
   console: consolePage,
+  kubernetes,
   growth,
   crowd,
   memory,

@@ -10,7 +10,8 @@ import { INSTALLATION, manifestOf, render } from './support/kubernetes.ts';
 import { Machine } from './support/machine.ts';
 
 describe('fleet render', () => {
-  const objectsOf = async (manifest: object): Promise<Sent[]> => JSON.parse((await render(manifest, INSTALLATION, '--json')).stdout).items;
+  const objectsOf = async (manifest: object): Promise<Sent[]> =>
+    JSON.parse((await render(manifest, INSTALLATION, '--json')).stdout).items;
   const deploymentOf = (objects: Sent[]) => objects.find(({ kind }) => kind === 'Deployment');
 
   it('prints the same each time, as YAML or JSON, and reads no Secret', async () => {
@@ -24,8 +25,12 @@ describe('fleet render', () => {
   });
 
   it('replaces the Pod when the Configuration changes, and keeps the volume of a stopped Agent', async () => {
-    const [first, stopped] = [await objectsOf(manifestOf()), await objectsOf(manifestOf({ state: 'stopped' }, valuesOf('second')))];
-    const lasting = (objects: Sent[]) => objects.filter(({ kind }) => ['PersistentVolumeClaim', 'Service'].includes(kind));
+    const [first, stopped] = [
+      await objectsOf(manifestOf()),
+      await objectsOf(manifestOf({ state: 'stopped' }, valuesOf('second'))),
+    ];
+    const lasting = (objects: Sent[]) =>
+      objects.filter(({ kind }) => ['PersistentVolumeClaim', 'Service'].includes(kind));
     expect(lasting(stopped)).toEqual(lasting(first));
     const { metadata, spec } = deploymentOf(first);
     expect(deploymentOf(stopped)).toMatchObject({ metadata, spec: { replicas: 0, selector: spec.selector } });
@@ -48,7 +53,13 @@ it('refuses at start an Installation that it could not deploy', async () => {
     harnesses: { openclaw: ['dedicated'] },
   };
   const said = await new Machine().serve(unfit).catch(String);
-  const paths = ['kubernetes.image', 'kubernetes.namespace', 'egress[0].to', 'gatewayRouting.hostname', 'channels.proxyUrl'];
+  const paths = [
+    'kubernetes.image',
+    'kubernetes.namespace',
+    'egress[0].to',
+    'gatewayRouting.hostname',
+    'channels.proxyUrl',
+  ];
   for (const path of [...paths, 'network.gatewayTrustedProxyCidrs', 'harnesses.openclaw']) expect(said).toContain(path);
   expect(said).not.toContain('c4n4ry');
 });
@@ -81,7 +92,14 @@ it("passes on the field that the server refused, and none of the server's words"
 describe('what no test cluster shows of a Pod', () => {
   function heldOf(status: object, parts = '1'): Held {
     const labels = { 'reins/agent': 'a', 'reins/role': 'gateway', 'reins/revision': 'r', 'reins/task': 'serve' };
-    const metadata = { name: 'a', uid: '', resourceVersion: '', creationTimestamp: '', labels, annotations: { 'reins/parts': parts } };
+    const metadata = {
+      name: 'a',
+      uid: '',
+      resourceVersion: '',
+      creationTimestamp: '',
+      labels,
+      annotations: { 'reins/parts': parts },
+    };
     return { deployments: [{ metadata, spec: { replicas: 1 } }], pods: [{ metadata, spec: {}, status }] };
   }
   const containerWith = (fields: object) => ({ containerStatuses: [{ ready: false, restartCount: 0, ...fields }] });
@@ -91,10 +109,20 @@ describe('what no test cluster shows of a Pod', () => {
   it.each([
     ['a pull that failed once', waiting('ErrImagePull'), 'starting', 'IMAGE_UNAVAILABLE'],
     ['a pull that backs off', waiting('ImagePullBackOff'), 'failing', 'IMAGE_UNAVAILABLE'],
-    ['no room', { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] }, 'starting', 'UNSCHEDULABLE'],
+    [
+      'no room',
+      { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] },
+      'starting',
+      'UNSCHEDULABLE',
+    ],
     ['too much memory', containerWith(killed), 'failing', 'OUT_OF_MEMORY'],
     ['an eviction', { phase: 'Failed' }, 'failing', undefined],
-    ['a lost node', { ...containerWith({ ready: true }), conditions: [{ type: 'Ready', status: 'False' }] }, 'starting', undefined],
+    [
+      'a lost node',
+      { ...containerWith({ ready: true }), conditions: [{ type: 'Ready', status: 'False' }] },
+      'starting',
+      undefined,
+    ],
   ])('%s', (_name, status, state, code) => {
     const observed = standingOf(heldOf(status), 'agents');
     expect([observed.state, observed.failure?.code]).toEqual([state, code]);

@@ -1,20 +1,38 @@
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+// Everything that needs a real Kubernetes, on one cluster.
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished } from 'vitest';
 import { describeDriver } from '../fleet/support/driver-contract.ts';
+import { describeAccess } from './kubernetes/access.ts';
+import { describeFaults } from './kubernetes/faults.ts';
+import { describeInCluster } from './kubernetes/in-cluster.ts';
+import { describeObjects } from './kubernetes/objects.ts';
+import { describeRealAgents } from './kubernetes/real-agents.ts';
 import { Cluster } from './support/cluster.ts';
 import { everything, grantAccess, installationOf, openDriver, reachGateway } from './support/cluster-agents.ts';
-import { addNode } from './support/cluster-node.ts';
+import { addNode, load } from './support/cluster-node.ts';
 
 let cluster: Cluster;
 let token: string;
+let realImage: Promise<void>;
 
 beforeAll(async () => {
-  console.time('up');
   cluster = await Cluster.open();
-  console.timeLog('up', cluster.space.folder, cluster.space.command([]).join(' '));
   [token] = await Promise.all([grantAccess(cluster), addNode(cluster, 'standIn')]);
-  console.timeLog('up');
+  // It is slow, and goes on beside the tests that do not need it.
+  realImage = load(cluster, 'codex');
+  realImage.catch(() => {});
 }, 600_000);
-afterAll(() => cluster?.space.close());
+
+afterAll(async () => {
+  await realImage?.catch(() => {});
+  await cluster?.space.close();
+}, 600_000);
+
+beforeEach(() => {
+  onTestFailed(async () => {
+    const warnings = await cluster.kubectl(['events', '--all-namespaces', '--types=Warning']);
+    console.error(warnings.replace(/^.*(MissingClusterDNS|Readiness probe).*\n/gm, ''));
+  });
+});
 
 describeDriver('Kubernetes, with only the shipped RBAC,', async () => {
   const installation = installationOf(cluster, cluster.kubeconfig({ token }));
@@ -33,3 +51,7 @@ describeDriver('Kubernetes, with only the shipped RBAC,', async () => {
     },
   };
 });
+
+for (const describe of [describeAccess, describeObjects, describeFaults, describeInCluster]) describe(() => cluster);
+
+describeRealAgents(() => realImage.then(() => cluster));

@@ -8,6 +8,8 @@ export const INSTALLATION = {
   network: { gatewayTrustedProxyCidrs: ['10.0.4.0/24'] },
 };
 
+export const PASSWORD = { source: 'env', provider: 'default', id: 'OPENCLAW_GATEWAY_PASSWORD' };
+
 /** With what YAML 1.1 would fold, refuse or take for a boolean. */
 export const SOUL = ' yes\r\n\tno: \u0085\u2028\u007f\ufeff 🗼 \n\n';
 

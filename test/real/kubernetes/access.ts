@@ -25,7 +25,8 @@ export function execUser(folder: string, token: string) {
 }
 
 export function describeAccess(clusterOf: () => Cluster): void {
-  const clientOf = (env: Record<string, string>, context?: string) => new Client(loadAccess({ context }, env), 'default');
+  const clientOf = (env: Record<string, string>, context?: string) =>
+    new Client(loadAccess({ context }, env), 'default');
   const signIn = async (client: Client) => (await client.get('Namespace', 'default'))?.metadata.name;
 
   it('runs a credential program once, and again when its token is refused', async () => {

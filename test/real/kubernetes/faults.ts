@@ -6,10 +6,18 @@ import { KINDS } from '../../../src/fleet/compute/kubernetes/api/kinds.ts';
 import { type Sent, startPlane, valuesOf } from '../../fleet/support/api.ts';
 import { askGateway } from '../../fleet/support/machine.ts';
 import type { Cluster } from '../support/cluster.ts';
-import { addNamespace, everything, installationOf, listOf, openDriver, pathOf, reachGateway } from '../support/cluster-agents.ts';
+import {
+  addNamespace,
+  everything,
+  installationOf,
+  listOf,
+  openDriver,
+  pathOf,
+  reachGateway,
+} from '../support/cluster-agents.ts';
 import { images } from '../support/cluster-node.ts';
-import { IMAGES } from '../support/images.ts';
 import { startProxy } from '../support/cluster-proxy.ts';
+import { IMAGES } from '../support/images.ts';
 
 const PATIENCE_MS = 120_000;
 
@@ -119,7 +127,9 @@ export function describeFaults(clusterOf: () => Cluster): void {
     const roles = `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}`;
     const every = { apiGroups: ['*'], verbs: ['*'] };
     const allBut = (withheld: string) => ({
-      rules: [{ ...every, resources: Object.values(KINDS).flatMap(([, plural]) => (plural === withheld ? [] : [plural])) }],
+      rules: [
+        { ...every, resources: Object.values(KINDS).flatMap(([, plural]) => (plural === withheld ? [] : [plural])) },
+      ],
     });
     await cluster.call(`POST ${roles}/roles`, { metadata: { name: 'limited' }, ...allBut('services') });
     const binding = { roleRef: { kind: 'Role', name: 'limited' }, subjects: [{ kind: 'User', name: 'limited' }] };

@@ -56,13 +56,17 @@ export function describeInCluster(clusterOf: () => Cluster): void {
     const stringData = { 'api-key': KEY, 'secret-key': 'a1'.repeat(32), 'database-password': 'unused' };
     await cluster.call(`POST /api/v1/namespaces/${SYSTEM}/secrets`, { metadata: { name: 'reins' }, stringData });
     await cluster.kubectl(['apply', '--server-side', '-k', overlayOf(cluster, await databaseFor(cluster))]);
-    onTestFinished(async () => void (await cluster.call(`DELETE /apis/apps/v1/namespaces/${SYSTEM}/deployments/reins`)));
+    onTestFinished(
+      async () => void (await cluster.call(`DELETE /apis/apps/v1/namespaces/${SYSTEM}/deployments/reins`)),
+    );
 
     const url = await reachPod(cluster, 'app.kubernetes.io/name=reins', 7466, SYSTEM);
     const api = await new Api(url, KEY).inNewNamespace();
     const { ref: source } = await api.ok('POST ~/secrets', { name: 'model', value: 'c4n4ry' });
     const agent = await api.createAgent('helper', { harnessAuth: { method: 'api_key', source } });
-    expect(await api.ended(agent, (await api.ok(`POST ${agent}/deploy`)).id, 180_000)).toMatchObject({ status: 'succeeded' });
+    expect(await api.ended(agent, (await api.ok(`POST ${agent}/deploy`)).id, 180_000)).toMatchObject({
+      status: 'succeeded',
+    });
     await expect.poll(() => api.status(`GET ${agent}/blocks`)).toBe(200);
     expect((await api.ok(`GET ${agent}/logs`)).lines).toContainEqual(expect.stringContaining('gateway serve'));
     const metrics = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${KEY}` } });

@@ -18,7 +18,8 @@ export async function startProxy(cluster: Cluster) {
     const { method, url = '', headers } = asked;
     const isWatch = url.includes('watch=true');
     calls.push({ at: Date.now(), method, url });
-    if (!isWatch && faults.throttled-- > 0) return answer.writeHead(429, { 'retry-after': faults.retryAfter }).end();
+    if (!isWatch && faults.throttled-- > 0)
+      return answer.writeHead(429, { 'retry-after': `${faults.retryAfter}` }).end();
     const options = { host: '127.0.0.1', servername: 'kubernetes', port: cluster.port, ca: cert };
     const passed = request({ ...options, method, path: url, headers }, (reply) => {
       answer.writeHead(reply.statusCode ?? 500, reply.headers).flushHeaders();

@@ -63,7 +63,9 @@ export class Cluster {
   kubeconfig(user: object = { token: this.adminToken }, server = `https://127.0.0.1:${this.port}`) {
     return {
       ...{ apiVersion: 'v1', kind: 'Config', 'current-context': 'test' },
-      clusters: [{ name: 'test', cluster: { server, 'tls-server-name': 'kubernetes', 'certificate-authority': this.caFile } }],
+      clusters: [
+        { name: 'test', cluster: { server, 'tls-server-name': 'kubernetes', 'certificate-authority': this.caFile } },
+      ],
       users: [{ name: 'test', user }],
       contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
     };
@@ -78,7 +80,15 @@ export class Cluster {
     const [method, path] = at.split(' ');
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const headers = { authorization: `Bearer ${this.adminToken}`, 'content-type': type };
-    const options = { host: '127.0.0.1', servername: 'kubernetes', port: this.port, method, path, headers, ca: readFileSync(this.caFile) };
+    const options = {
+      host: '127.0.0.1',
+      servername: 'kubernetes',
+      port: this.port,
+      method,
+      path,
+      headers,
+      ca: readFileSync(this.caFile),
+    };
     return new Promise((resolve, reject) => {
       request(options, async (response) => {
         const answer = await text(response).catch(String);

@@ -3,7 +3,7 @@ import { type KubernetesSettings, kubernetesSettings, unfit } from './settings.t
 
 export const kubernetes: Compute<KubernetesSettings> = {
   settings: kubernetesSettings,
-  harnesses: { openclaw: ['embedded'] },
+  harnesses: { openclaw: ['embedded'], codex: ['dedicated'] },
   unfit,
   open: async (opening) => (await import('./open.ts')).openDriver(opening),
 };

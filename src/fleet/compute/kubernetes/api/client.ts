@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KINDS, type Kind, type List, type Manifest, type Stored } from './kinds.ts';
+import { KINDS, type Kind, type List, type Manifest, type Stored, safeForYaml } from './kinds.ts';
 import type { Access } from './kubeconfig.ts';
 import { isDeclined, refusalOf, type Status, unreachable } from './refusals.ts';
 
@@ -119,7 +119,7 @@ export class Client {
         if (!isAnswered && sent.reusedSocket && failure.code === 'ECONNRESET') resolve(this.#send(call));
         else reject(unreachable(failure));
       });
-      sent.end(body && asYaml(body.value));
+      sent.end(body && safeForYaml(JSON.stringify(body.value)));
     });
   }
 }
@@ -127,13 +127,6 @@ export class Client {
 export function actionOf({ method, kind, subresource }: Call): string {
   return `${method?.toLowerCase() ?? 'read'} ${KINDS[kind][1]}${subresource ? `/${subresource}` : ''}`;
 }
-
-/** JSON that is also YAML, which an apply is read as. That refuses some bare characters, and folds others. */
-const asYaml = (value: object) =>
-  JSON.stringify(value).replace(
-    /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 
 function unlessMissing(failure: unknown): undefined {
   if (!isDeclined(failure, 404)) throw failure;

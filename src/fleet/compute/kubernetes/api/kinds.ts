@@ -29,6 +29,13 @@ export function manifest<K extends Kind>(kind: K, metadata: Metadata, fields: ob
   return { apiVersion: KINDS[kind][0], kind, metadata, ...fields };
 }
 
+/** The same JSON, with escapes. The server reads an apply as YAML, which refuses some characters and folds others. */
+export const safeForYaml = (json: string) =>
+  json.replace(
+    /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 export interface Condition {
   readonly type: string;
   readonly status: string;

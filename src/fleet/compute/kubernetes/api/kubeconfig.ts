@@ -16,7 +16,7 @@ const SIGN_IN_MS = 60_000;
 
 export class Access {
   readonly server: string;
-  readonly #config: KubeConfig;
+  #config: KubeConfig;
   #kept?: { readonly until: number; readonly options: Promise<RequestOptions> };
 
   constructor(config: KubeConfig, server: string) {
@@ -40,12 +40,13 @@ export class Access {
     this.#close();
     this.#kept = undefined;
     // Each authenticator holds its last token, and a new KubeConfig has new authenticators.
-    const { clusters, users, contexts, currentContext } = this.#config;
-    Object.assign(this.#config, new KubeConfig(), { clusters, users, contexts, currentContext });
+    const fresh = new KubeConfig();
+    fresh.loadFromOptions(this.#config);
+    this.#config = fresh;
   }
 
   async #signIn(): Promise<RequestOptions> {
-    const options: RequestOptions = {};
+    const options: RequestOptions & { headers: { Authorization?: string } } = { headers: {} };
     await new Promise((done, fail) => {
       this.#config.applyToHTTPSOptions(options).then(done, fail);
       setTimeout(fail, SIGN_IN_MS).unref();
@@ -53,6 +54,8 @@ export class Access {
       // What a credential program prints may hold a credential.
       throw new ComputeOutage("The kubeconfig's credentials could not be had. Try them with kubectl.");
     });
+    // A token's file may end with a line break.
+    options.headers.Authorization &&= options.headers.Authorization.trim();
     Object.assign(options.agent as Agent, { keepAlive: true });
     return options;
   }

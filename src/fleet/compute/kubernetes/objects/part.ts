@@ -1,7 +1,7 @@
 // The objects of one part of a revision, but for those of its network.
 import { sha256 } from '../../../../config/source.ts';
 import { BUNDLE_FILES, filesOf } from '../../../runtime/launch.ts';
-import { manifest } from '../api/kinds.ts';
+import { manifest, safeForYaml } from '../api/kinds.ts';
 import type { Cluster } from '../settings.ts';
 import { ANNOTATION, labelsOf, metadataOf } from './names.ts';
 import type { Planned } from './plan.ts';
@@ -12,7 +12,12 @@ export const encoded = (texts: Readonly<Record<string, string | undefined>>) =>
 
 /** The Configuration has one to itself, since it may be as large as a ConfigMap can be. */
 export function configMaps(part: Planned) {
-  const { [BUNDLE_FILES.config]: config, ...data } = filesOf(part);
+  // kubectl would send those characters bare, however a rendered file has them.
+  const files = Object.entries(filesOf(part)).map(([name, text]) => [
+    name,
+    name.endsWith('.json') ? safeForYaml(text) : text,
+  ]);
+  const { [BUNDLE_FILES.config]: config, ...data } = Object.fromEntries(files);
   return [
     manifest('ConfigMap', metadataOf(part.owner), { data }),
     manifest('ConfigMap', metadataOf(part.owner, 'config'), { data: { [BUNDLE_FILES.config]: config } }),
