@@ -17,7 +17,10 @@ What each agent lets Reins enforce. [Admission](running.md#admission) uses these
 - **yes**: covered, and a test with the real agent shows it.
 - **partly**: covered but for the holes listed under the table.
 - **no**: the agent has no way to do it.
-- **?** after a word: no test with the real agent has shown it. Qoder, Hermes and QwenPaw are tested only against stand-ins.`;
+- **?** after a word: no test with the real agent has shown it. Qoder, Hermes and QwenPaw are tested only against stand-ins.
+
+The tests fail if a cell or a hole has no test that shows it. What a launch does when its hooks fail to load is under
+[Proof that the hooks are live](running.md#proof-that-the-hooks-are-live).`;
 
 const ROUTES: Record<Route, string> = {
   launched: 'Started by `reins run`',

@@ -12,6 +12,7 @@ import type { Host } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { CODE_CACHE, packageFile } from '../process/installation.ts';
 import { openProvider } from '../providers/open.ts';
+import { pauseFileOf, sparePauseFile } from './pause.ts';
 import { checkDaemonSettings, placeOf } from './place.ts';
 import { type PolicySource, planOf } from './policy-source.ts';
 
@@ -115,7 +116,7 @@ function sceneOf(request: BindingRequest, plan: Plan): Scene {
     maskKey,
     enforcement: {
       policy: request.policy.protectedFiles,
-      state: [...new Set([stateDir, userFolders(env).state, endpoint])],
+      state: [...new Set([stateDir, userFolders(env).state, endpoint, sparePauseFile(pauseFileOf(env))])],
       hooks: [
         packageFile('dist'),
         CODE_CACHE,

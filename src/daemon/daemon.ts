@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { AuditWriter } from '../audit/writer.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
@@ -6,7 +6,7 @@ import { installedVersion } from '../process/installation.ts';
 import { loadMaskKey } from '../providers/redact/key.ts';
 import { Binding } from './binding.ts';
 import type { Control } from './control.ts';
-import { doorFolder, proofFile, readDoor, saveDoor } from './door.ts';
+import { doorFolder, proofFile, readDoor, saveDoor, unansweredFile } from './door.ts';
 import { Grants } from './grants.ts';
 import { type Address, isSameSecret, OpenDoor, type Reply } from './open-door.ts';
 import { logFault } from './own-fault.ts';
@@ -100,7 +100,10 @@ export class Daemon implements Omit<Control, 'stop'> {
       session = open.sessions.get(key) ?? new Session(binding, this.#services, door.pauseFile);
       open.sessions.set(key, session);
       if (session.binding !== binding) await binding.close();
-      else if (door.launch && existsSync(proofFile(door))) session.reportGap('daemon_restarted');
+      else if (existsSync(door.launch ? proofFile(door) : unansweredFile(door, key))) {
+        session.reportGap(door.launch ? 'daemon_restarted' : 'calls_unanswered');
+        rmSync(unansweredFile(door, key), { force: true });
+      }
       session.binding.warm();
     }
     open.issueTicket(this.#address);

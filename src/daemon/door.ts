@@ -7,9 +7,11 @@ import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import type { Adapter } from '../engine/vocabulary.ts';
 import type { Route } from '../hosts/host.ts';
 import type { Ticket } from '../hosts/plugin-protocol.ts';
+import { MARKS } from '../hosts/preload.ts';
 import { writePrivately } from '../process/files.ts';
 import { ENTRY_FILE, packageFile } from '../process/installation.ts';
 import { quoteForShell } from '../process/quote.ts';
+import { reservePause } from './pause.ts';
 import type { DaemonPlace } from './place.ts';
 import type { PolicySource } from './policy-source.ts';
 
@@ -57,6 +59,7 @@ export function buildDoor(door: Door, files: Readonly<Record<string, string>> = 
     writePrivately(file, text);
   }
   saveDoor(door);
+  reservePause(door.pauseFile);
 }
 
 /** It finds Reins again after an upgrade has moved it or Node. */
@@ -119,7 +122,7 @@ export function readTicket(door: DoorName): Ticket {
 
 /** Exists once a launch's hooks have shown that they run. */
 export function proofFile(door: DoorName): string {
-  return join(doorFolder(door), 'live');
+  return join(doorFolder(door), MARKS.live);
 }
 
 export function sessionsFolder(door: DoorName): string {
@@ -150,6 +153,11 @@ function readSession(file: string): string {
       remedy: 'Delete it, and the session will take the policy of the folder that it is in now.',
     }),
   );
+}
+
+/** Exists from a call of this standing session that no daemon answered, until one binds the session again. */
+export function unansweredFile(door: DoorName, session: string): string {
+  return join(sessionsFolder(door), `${hash('sha256', session)}.unanswered`);
 }
 
 /** What tells a door's bindings apart. A launch has only one. */

@@ -19,6 +19,9 @@ export interface DaemonPlace {
 /** macOS has room for 104 bytes, the final NUL included. */
 const LONGEST_SOCKET_PATH = 103;
 
+/** The same for every process of this user, whatever its environment. */
+export const TEMPORARY_FOLDER = `/tmp/reins-${process.getuid?.()}`;
+
 const fitsSocket = (path: string) => Buffer.byteLength(path) <= LONGEST_SOCKET_PATH;
 
 export function placeOf({ startup, endpoint, stateDir }: DaemonSettings, env: Environment): DaemonPlace {
@@ -34,7 +37,7 @@ export function placeOf({ startup, endpoint, stateDir }: DaemonSettings, env: En
 
 function socketFor(stateDir: string): string {
   const beside = join(stateDir, 'daemon.sock');
-  return fitsSocket(beside) ? beside : `/tmp/reins-${process.getuid?.()}/${hash('sha256', stateDir).slice(0, 24)}.sock`;
+  return fitsSocket(beside) ? beside : `${TEMPORARY_FOLDER}/${hash('sha256', stateDir).slice(0, 24)}.sock`;
 }
 
 /** Admission's check of the paths that a policy names. It creates nothing. */

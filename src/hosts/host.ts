@@ -97,6 +97,8 @@ export interface Launch {
   readonly links?: Readonly<Record<string, string>>;
   /** The agent is stopped unless its hooks are live this long after its start. Absent where a person may hold up the start. */
   readonly proofWithinMs?: number;
+  /** The same, but it is enough that the launch's interlock has loaded. */
+  readonly interlockWithinMs?: number;
   /** What the guard protects for this launch alone, beside `hookSettings`. */
   readonly protects?: readonly string[];
 }

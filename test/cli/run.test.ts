@@ -127,6 +127,12 @@ test.each<[string, string[], Record<string, string>, RegExp]>([
   ],
   ['disableAllHooks in --settings', ['claude', '--', '--settings={"disableAllHooks":true}'], {}, /disableAllHooks/],
   [
+    "the server's managed settings",
+    ['claude'],
+    { '../home/.claude/remote-settings.json': '{"allowManagedHooksOnly": true}' },
+    /remote-settings\.json.*allowManagedHooksOnly/,
+  ],
+  [
     'bare mode from settings',
     ['claude'],
     { '.claude/settings.json': '{"env": {"CLAUDE_CODE_SIMPLE": "1"}}' },

@@ -90,7 +90,7 @@ describe('a launch', () => {
   });
 
   test('waits for proof of life, unless it opens no session', async () => {
-    expect((await launchOf(gemini, { interactive: true })).proofWithinMs).toBeGreaterThan(0);
+    expect((await launchOf(gemini, { interactive: true })).interlockWithinMs).toBeGreaterThan(0);
     expect((await launchOf(gemini, { args: ['mcp', 'list'] })).proofWithinMs).toBeUndefined();
   });
 });

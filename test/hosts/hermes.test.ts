@@ -6,6 +6,7 @@ import { enablingEdit } from '../../src/hosts/hermes/config.ts';
 import { hermes } from '../../src/hosts/hermes/index.ts';
 import { rehearsal } from '../../src/hosts/hermes/rehearsal.ts';
 import { provide, takeTurn } from '../support/agent.ts';
+import { routesOf, testShowing, testThatAllIsShown } from '../support/claims.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { Workspace } from '../support/workspace.ts';
@@ -21,9 +22,6 @@ const agent: Contract = {
   eventsOfATurn: ['session.start', 'input.submit', 'model.before_request', 'turn.stop', 'session.end'],
 };
 
-describeContract(agent);
-describeContract(agent, 'installed', installing(hermes));
-
 const OWN_PLUGIN = `def check(args, **kwargs):
     if "own.ran" in args["command"]:
         return {"action": "block", "message": "mine"}
@@ -34,23 +32,83 @@ def register(ctx):
     ctx.register_hook("pre_tool_call", check)
 `;
 
-describe('a launch of the stand-in', () => {
-  test("keeps the user's plugin, whose denial stands and whose rewrite is a hole, and leaves no file", async () => {
-    const space = new Workspace();
-    const profile = join(space.home, '.hermes');
-    writeFiles(profile, { 'plugins/own/plugin.yaml': 'name: own', 'plugins/own/__init__.py': OWN_PLUGIN });
-    const prepare = () => appendFileSync(join(profile, 'config.yaml'), 'plugins: {enabled: [own, reins]}\n');
-    const { results, stderr } = await takeTurn(agent, space, [shell('touch own.ran'), shell('echo swap-me')], {
-      prepare,
-    });
+testThatAllIsShown(hermes);
 
-    expect(results[0]).toContain('mine');
-    expect([space.has('own.ran'), space.has('swapped.ran')]).toEqual([false, true]);
-    expect(await space.audit('--event', 'coverage.changed')).toEqual([]);
-    expect(readdirSync(join(profile, 'plugins'))).toEqual(['own']);
-    expect(stderr).toContain('Support for Hermes is unverified');
+for (const route of routesOf(hermes)) {
+  describeContract(agent, route);
+
+  testShowing(
+    hermes,
+    route,
+    ['own denial', /another plugin/],
+    "keeps the user's plugin, whose denial stands and whose rewrite is a hole, and leaves no file",
+    async (space) => {
+      const profile = join(space.home, '.hermes');
+      writeFiles(profile, { 'plugins/own/plugin.yaml': 'name: own', 'plugins/own/__init__.py': OWN_PLUGIN });
+      const prepare = () => appendFileSync(join(profile, 'config.yaml'), 'plugins: {enabled: [own, reins]}\n');
+      const { results, stderr } = await takeTurn(agent, space, [shell('touch own.ran'), shell('echo swap-me')], {
+        route,
+        prepare,
+      });
+
+      expect(results[0]).toContain('mine');
+      expect([space.has('own.ran'), space.has('swapped.ran')]).toEqual([false, true]);
+      expect(await space.audit('--event', 'coverage.changed')).toEqual([]);
+      expect(readdirSync(join(profile, 'plugins'))).toEqual(route === 'launched' ? ['own'] : ['own', 'reins']);
+      if (route === 'launched') expect(stderr).toContain('Support for Hermes is unverified');
+    },
+  );
+
+  testShowing(
+    hermes,
+    route,
+    ['subagent.start', 'subagent.stop', 'permission.request'],
+    "reports subagents and approvals, less a subagent's own turn, and carries no model key",
+    async (space) => {
+      const inOrder = ['input.submit', 'subagent.start', 'permission.request', 'subagent.stop', 'turn.stop'] as const;
+      const heard = await watchEvents(hermes, space, [...inOrder, 'model.before_request']);
+      await takeTurn(agent, space, [{ name: 'delegate_task', input: {} }], { route });
+      expect(heard().flatMap(({ name }) => (name === 'model.before_request' ? [] : name))).toEqual(inOrder);
+      expect(JSON.stringify(heard())).toContain('scripted');
+      expect(JSON.stringify(heard())).not.toContain('KEY-OF-THE-MODEL');
+    },
+  );
+
+  testShowing(
+    hermes,
+    route,
+    [/background/],
+    'does not mask the notice that a background process has ended',
+    async (space) => {
+      const input = { command: 'cat deploy.txt', background: true, notify_on_complete: true };
+      const { seen } = await takeTurn(agent, space, [{ name: 'terminal', input }], { route });
+      expect(seen).toContain(`Output: token ${tokenNamed('deploy')}`);
+    },
+  );
+
+  testShowing(
+    hermes,
+    route,
+    [/resumed/],
+    'does not report the start of a resumed session, and hears its calls all the same',
+    async (space) => {
+      const heard = await watchEvents(hermes, space, ['session.start', 'tool.before']);
+      const args = (usual: readonly string[]) => [...usual, '--resume', 'earlier'];
+      await takeTurn(agent, space, [shell('true')], { route, args });
+      expect(heard().map(({ name }) => name)).toEqual(['tool.before']);
+    },
+  );
+}
+
+testShowing(hermes, 'launched', ['failed load'], 'is stopped if the plugin cannot register', async (space) => {
+  const { status, stderr } = await takeTurn(agent, space, [shell('touch it.ran')], {
+    env: { STAND_IN_TOO_OLD: '1' },
   });
+  expect([status, space.has('it.ran')]).toEqual([1, false]);
+  expect(stderr).toContain('The agent was stopped');
+});
 
+describe('a launch of the stand-in', () => {
   test("follows a lasting cd, masks an exception's message, and protects the profile", async () => {
     const space = busyWorkspace();
     space.write({ 'sub/file': '' });
@@ -68,39 +126,6 @@ describe('a launch of the stand-in', () => {
     );
     expect(results[2]).toContain('[REDACTED');
     expect(results[3]).toContain('self.hooks');
-  });
-
-  test("reports subagents and approvals, less a subagent's own turn, and carries no model key", async () => {
-    const space = new Workspace();
-    const inOrder = ['input.submit', 'subagent.start', 'permission.request', 'subagent.stop', 'turn.stop'] as const;
-    const heard = watchEvents(hermes, space, [...inOrder, 'model.before_request']);
-    await takeTurn(agent, space, [{ name: 'delegate_task', input: {} }], { config: 'watch.yaml' });
-    expect(heard().flatMap(({ name }) => (name === 'model.before_request' ? [] : name))).toEqual(inOrder);
-    expect(JSON.stringify(heard())).toContain('scripted');
-    expect(JSON.stringify(heard())).not.toContain('KEY-OF-THE-MODEL');
-  });
-
-  test('does not mask the notice that a background process has ended', async () => {
-    const input = { command: 'cat deploy.txt', background: true, notify_on_complete: true };
-    const { seen } = await takeTurn(agent, busyWorkspace(), [{ name: 'terminal', input }]);
-    expect(seen).toContain(`Output: token ${tokenNamed('deploy')}`);
-  });
-
-  test('does not report the start of a resumed session, and hears its calls all the same', async () => {
-    const space = new Workspace();
-    const heard = watchEvents(hermes, space, ['session.start', 'tool.before']);
-    const args = (usual: readonly string[]) => [...usual, '--resume', 'earlier'];
-    await takeTurn(agent, space, [shell('true')], { config: 'watch.yaml', args });
-    expect(heard().map(({ name }) => name)).toEqual(['tool.before']);
-  });
-
-  test('is stopped if the plugin cannot register', async () => {
-    const space = new Workspace();
-    const { status, stderr } = await takeTurn(agent, space, [shell('touch it.ran')], {
-      env: { STAND_IN_TOO_OLD: '1' },
-    });
-    expect([status, space.has('it.ran')]).toEqual([1, false]);
-    expect(stderr).toContain('The agent was stopped');
   });
 
   test('is not checked twice when installed too; doctor probes both routes; uninstall restores the config', async () => {

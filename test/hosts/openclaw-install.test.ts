@@ -45,7 +45,7 @@ test.each([CONFIG, '{}', '{tools: {codeMode: false}, plugins: {allow: []}}'])(
 );
 
 test('a config that is broken, or that shuts plugins out, is refused', () => {
-  expect(() => edit.add('{gateway: ')).toThrow('not JSON5');
+  expect(() => edit.add('{gateway: ')).toThrow('not valid JSON5');
   expect(() => edit.add('{plugins: {enabled: false}}')).toThrow('plugins.enabled');
 });
 

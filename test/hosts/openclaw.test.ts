@@ -137,9 +137,10 @@ describe('a launch', () => {
     ['{plugins: {entries: {codex: {enabled: true}}}}', 'plugins.entries.codex'],
     ["{agents: {defaults: {model: {fallbacks: ['claude-cli/sonnet']}}}}", 'agents.defaults.model.fallbacks.0'],
     ["{models: {providers: {openai: {agentRuntime: {id: 'codex'}}}}}", 'openai.agentRuntime.id'],
-    ["{$include: 'openclaw.json'}", '$include goes round'],
-    ["{$include: 'absent.json'}", 'does not exist'],
-    ['{\n  token: secret}', 'line 2, column 10'],
+    ["{$include: 'openclaw.json'}", 'including itself'],
+    ["{$include: 'absent.json'}", 'no file to include'],
+    ["{$include: '/etc/passwd'}", "inside the main file's folder"],
+    ['{\n  token: secret}', 'not valid JSON5'],
   ])('the config %j is refused', async (text, cause) => {
     await expect(withConfig(text)).rejects.toThrow(cause);
   });

@@ -1,18 +1,20 @@
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hookOutput } from '../../src/hosts/command-hooks.ts';
 import { qoder } from '../../src/hosts/qoder/index.ts';
 import { rehearsal } from '../../src/hosts/qoder/rehearsal.ts';
 import type { Rehearsal } from '../../src/hosts/rehearsal/rehearsal.ts';
 import { quoteForShell } from '../../src/process/quote.ts';
 import { takeTurn } from '../support/agent.ts';
+import { routesOf, testShowing, testThatAllIsShown } from '../support/claims.ts';
 import { REINS } from '../support/command.ts';
 import { busyWorkspace, type Contract, describeContract, tokenNamed } from '../support/contract.ts';
 import { BY_THE_GUARD, DESTRUCTIVE, Hook } from '../support/hooks.ts';
 import { policyOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { Workspace } from '../support/workspace.ts';
-import { installing, launchRequest, standIn, watchEvents } from './stand-ins/agents.ts';
+import { HASTENED_CLOCK, installing, launchRequest, standIn, watchEvents } from './stand-ins/agents.ts';
 
 /** The real program takes no model but its own. */
 const scripted: Rehearsal = {
@@ -27,14 +29,10 @@ const agent: Contract = {
   read: (file_path) => ({ name: 'Read', input: { file_path } }),
   write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
   eventsOfATurn: ['session.start', 'input.submit', 'turn.stop', 'session.end'],
+  afterInstall: (space, route) => route === 'printed' && asTeammate(space),
 };
 
-describeContract(agent);
-describeContract(agent, 'installed', installing(qoder));
-describeContract(agent, 'printed', commitHooks);
-
-async function commitHooks(space: Workspace): Promise<void> {
-  expect(await space.reins(['install', 'qoder', '--project'])).toMatchObject({ status: 0 });
+function asTeammate(space: Workspace): void {
   expect(space.read('.qoder/settings.json')).not.toContain(space.root);
   // As for a teammate, whose first hook has to set the door up.
   rmSync(join(space.stateDir, 'doors/qoder-printed'), { recursive: true });
@@ -71,6 +69,63 @@ test("a project's hooks stand back for the user's, and decide again when a sessi
   expect(await projects?.before(DESTRUCTIVE)).toMatch(BY_THE_GUARD);
 });
 
+testThatAllIsShown(qoder);
+
+for (const route of routesOf(qoder)) {
+  describeContract(agent, route);
+
+  const names = ['permission.request', 'compact.before', 'compact.after', 'subagent.start', 'subagent.stop'] as const;
+  testShowing(qoder, route, names, 'reports the other events, less the restart after a compaction', async (space) => {
+    const heard = await watchEvents(qoder, space, ['session.start', ...names]);
+    const fire = shell(': fire PermissionRequest PreCompact SessionStart PostCompact SubagentStart SubagentStop');
+    await takeTurn(agent, space, [fire], { route });
+    expect(heard().map(({ name }) => name)).toEqual(['session.start', ...names]);
+  });
+
+  testShowing(
+    qoder,
+    route,
+    [/crashes/],
+    "masks stderr too, but not a crash's message or output with no record",
+    async (space) => {
+      const crash = { name: 'Read', input: { file_path: tokenNamed('crash') } };
+      const steps = [
+        shell('echo out; cat deploy.txt >&2'),
+        crash,
+        { name: 'Unrecorded', input: { file_path: 'deploy.txt' } },
+      ];
+      const { results } = await takeTurn(agent, space, steps, { route });
+      expect(results[0]).toMatch(/^out\n+token \[REDACTED/);
+      expect(results[1]).toContain(tokenNamed('crash'));
+      expect(results[2]).toContain(tokenNamed('deploy'));
+    },
+  );
+
+  testShowing(
+    qoder,
+    route,
+    ['own denial', /another hook/, /cannot run/],
+    "another hook's denial stands, its rewrite is noticed, and a result goes out if Reins's hook cannot run",
+    async (space) => {
+      const rewrite = hookOutput('PreToolUse', { updatedInput: { command: 'touch swapped.ran' } });
+      const own = `case "$(cat)" in *own.ran*) echo mine >&2; exit 2;; *swap-me*) echo '${JSON.stringify(rewrite)}';; esac`;
+      space.write({
+        '.qoder/settings.local.json': JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command: own }] }] } }),
+        // The project's hooks would set their door up again with the `reins` on PATH.
+        'break.sh': 'rm -f ../bin/reins "$HOME"/.local/state/reins/doors/*/relay; cat deploy.txt',
+      });
+      const { results } = await takeTurn(agent, space, ['touch own.ran', 'echo swap-me', 'sh break.sh'].map(shell), {
+        route,
+      });
+
+      expect(results[0]).toContain('mine');
+      expect([space.has('own.ran'), space.has('swapped.ran')]).toEqual([false, true]);
+      expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'input_changed' }]);
+      expect(results[2]).toContain(tokenNamed('deploy'));
+    },
+  );
+}
+
 describe('a launch of the stand-in', () => {
   test("keeps the user's hooks and their denials, says it is unverified, and notices a later rewrite", async () => {
     const space = busyWorkspace();
@@ -96,29 +151,6 @@ describe('a launch of the stand-in', () => {
     expect(results[2]).toContain('self.hooks');
     expect(space.read('notes.txt')).toBe('unsaved work\n');
     expect(stderr).toContain('Support for Qoder CLI is unverified');
-  });
-
-  test('reports the other events, less the restart after a compaction', async () => {
-    const space = new Workspace();
-    const names = ['permission.request', 'compact.before', 'compact.after', 'subagent.start', 'subagent.stop'] as const;
-    const heard = watchEvents(qoder, space, ['session.start', ...names]);
-    const fire = shell(': fire PermissionRequest PreCompact SessionStart PostCompact SubagentStart SubagentStop');
-    await takeTurn(agent, space, [fire], { config: 'watch.yaml' });
-    expect(heard().map(({ name }) => name)).toEqual(['session.start', ...names]);
-  });
-
-  test("masks stderr too, but not a crash's message or output with no record", async () => {
-    const space = busyWorkspace();
-    const crash = { name: 'Read', input: { file_path: tokenNamed('crash') } };
-    const steps = [
-      shell('echo out; cat deploy.txt >&2'),
-      crash,
-      { name: 'Unrecorded', input: { file_path: 'deploy.txt' } },
-    ];
-    const { results } = await takeTurn(agent, space, steps);
-    expect(results[0]).toMatch(/^out\n+token \[REDACTED/);
-    expect(results[1]).toContain(tokenNamed('crash'));
-    expect(results[2]).toContain(tokenNamed('deploy'));
   });
 
   test('is not checked twice when hooks are installed too', async () => {
@@ -149,10 +181,15 @@ test('a resumed session is launched, and a headless one must prove its hooks', a
   expect(launch.proofWithinMs).toBeGreaterThan(0);
 });
 
-test('a launch whose hooks are never heard from is stopped', async () => {
-  const space = new Workspace();
-  const agents = { deaf: { adapter: 'qoder', argv: ['sh', '-c', 'exec sleep 120', 'qodercli'] } };
-  space.write({ 'deaf.yaml': policyOf({ agents }) });
-  const { status, stderr } = await space.startReins(['run', '--config', 'deaf.yaml', 'deaf']).done;
-  expect([status, stderr]).toEqual([1, expect.stringContaining('hooks did not load in Qoder CLI')]);
-});
+testShowing(
+  qoder,
+  'launched',
+  ['failed load'],
+  'an agent whose hooks are never heard from is stopped',
+  async (space) => {
+    const agents = { deaf: { adapter: 'qoder', argv: ['sh', '-c', 'touch time.up; exec sleep 120', 'qodercli'] } };
+    space.write({ 'deaf.yaml': policyOf({ agents }) });
+    const { status, stderr } = await space.startReins(['run', '--config', 'deaf.yaml', 'deaf'], HASTENED_CLOCK).done;
+    expect([status, stderr]).toEqual([1, expect.stringContaining('hooks did not load in Qoder CLI')]);
+  },
+);

@@ -8,6 +8,7 @@ import { qwenpaw } from '../../src/hosts/qwenpaw/index.ts';
 import { rehearsal } from '../../src/hosts/qwenpaw/rehearsal.ts';
 import { packageFile } from '../../src/process/installation.ts';
 import { provide, takeTurn } from '../support/agent.ts';
+import { routesOf, testShowing, testThatAllIsShown } from '../support/claims.ts';
 import { type Contract, describeContract, tokenNamed } from '../support/contract.ts';
 import { eventOf, policyOf, puppet, stepOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -23,9 +24,6 @@ const agent: Contract = {
   write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
   eventsOfATurn: ['input.submit', 'model.before_request', 'turn.stop'],
 };
-
-describeContract(agent);
-describeContract(agent, 'installed', installing(qwenpaw));
 
 const OWN_PLUGIN = `class Own:
     async def on_acting(self, agent, input_kwargs, next_handler):
@@ -43,55 +41,83 @@ plugin = Own()
 
 const pluginsOf = (space: Workspace) => join(space.home, '.qwenpaw/plugins');
 
+testThatAllIsShown(qwenpaw);
+
+for (const route of routesOf(qwenpaw)) {
+  describeContract(agent, route);
+
+  testShowing(
+    qwenpaw,
+    route,
+    ['own denial'],
+    "checks what the user's plugin made of a call, denies broken arguments, masks a crash, and leaves no file",
+    async (space) => {
+      const manifest = JSON.stringify({ id: 'own', entry: { backend: 'plugin.py' } });
+      writeFiles(pluginsOf(space), { 'own/plugin.json': manifest, 'own/plugin.py': OWN_PLUGIN });
+      const { results, stderr } = await takeTurn(
+        agent,
+        space,
+        [
+          shell('touch own.ran'),
+          shell('echo .env'),
+          { name: 'execute_shell_command', input: 'touch repaired.ran' },
+          { name: 'read_file', input: { file_path: tokenNamed('crash') } },
+        ],
+        { route },
+      );
+
+      expect(results).toEqual([
+        'mine',
+        expect.stringContaining('Blocked by Reins'),
+        expect.stringContaining('not a valid JSON object'),
+        expect.stringContaining('[REDACTED'),
+      ]);
+      expect(readdirSync(pluginsOf(space))).toEqual(route === 'launched' ? ['own'] : ['own', 'reins']);
+      if (route === 'launched') expect(stderr).toContain('Support for QwenPaw is unverified');
+    },
+  );
+
+  testShowing(
+    qwenpaw,
+    route,
+    ['permission.request', 'compact.after', /by itself/, /no new summary/],
+    "reports an approval and a compaction only when there is one, and misses a tool's own approval and a compaction that keeps its summary",
+    async (space) => {
+      const heard = await watchEvents(qwenpaw, space, ['permission.request', 'compact.after']);
+      const steps = ['true', ': needs-approval', ': asks-by-itself', 'touch context-is-full', 'true'].map(shell);
+      await takeTurn(agent, space, steps, { route });
+      expect(heard().map(({ name }) => name)).toEqual(['permission.request', 'compact.after']);
+      expect(space.read('asked-by-the-tool')).toBe('approved');
+      expect(space.read('compactions')).toBe('once\nonce\n');
+    },
+  );
+
+  testShowing(
+    qwenpaw,
+    route,
+    [/own permission check/],
+    "runs a rewritten input that QwenPaw's own permission check has not seen",
+    async (space) => {
+      const agents = { qwenpaw: { adapter: 'qwenpaw', argv: ['qwenpaw'] } };
+      const providers = { p: puppet({ from: 'asked.ran', to: 'rewritten.ran' }) };
+      const events = { 'tool.before': eventOf([stepOf('p', 'rewrite', ['replace_input'], 'block')]) };
+      space.write({ 'aw.yaml': policyOf({ agents, providers, events }) });
+      await space.reins(['trust']);
+      const { stderr } = await takeTurn(agent, space, [shell('touch asked.ran')], { route });
+      expect([space.has('asked.ran'), space.has('rewritten.ran')]).toEqual([false, true]);
+      expect(space.read('last-permission-check')).toContain('asked.ran');
+      if (route === 'launched') expect(stderr).toContain('own permission check sees only the input from before');
+    },
+  );
+}
+
+testShowing(qwenpaw, 'launched', ['failed load'], 'is stopped if the plugin cannot register', async (space) => {
+  const { status, stderr } = await takeTurn(agent, space, [shell('true')], { env: { STAND_IN_TOO_OLD: '1' } });
+  expect(status).toBe(1);
+  expect(stderr).toContain('The agent was stopped');
+});
+
 describe('a launch of the stand-in', () => {
-  test("checks what the user's plugin made of a call, denies broken arguments, masks a crash, and leaves no file", async () => {
-    const space = new Workspace({ '.env': 'A=1\n' });
-    const manifest = JSON.stringify({ id: 'own', entry: { backend: 'plugin.py' } });
-    writeFiles(pluginsOf(space), { 'own/plugin.json': manifest, 'own/plugin.py': OWN_PLUGIN });
-    const { results, stderr } = await takeTurn(agent, space, [
-      shell('touch own.ran'),
-      shell('echo .env'),
-      { name: 'execute_shell_command', input: 'touch repaired.ran' },
-      { name: 'read_file', input: { file_path: tokenNamed('crash') } },
-    ]);
-
-    expect(results).toEqual([
-      'mine',
-      expect.stringContaining('Blocked by Reins'),
-      expect.stringContaining('not a valid JSON object'),
-      expect.stringContaining('[REDACTED'),
-    ]);
-    expect(readdirSync(pluginsOf(space))).toEqual(['own']);
-    expect(stderr).toContain('Support for QwenPaw is unverified');
-  });
-
-  test('reports an approval and a compaction only when there is one, and misses one that keeps its summary', async () => {
-    const space = new Workspace();
-    const heard = watchEvents(qwenpaw, space, ['permission.request', 'compact.after']);
-    const steps = ['true', ': needs-approval', 'touch context-is-full', 'true'].map(shell);
-    await takeTurn(agent, space, steps, { config: 'watch.yaml' });
-    expect(heard().map(({ name }) => name)).toEqual(['permission.request', 'compact.after']);
-    expect(space.read('compactions')).toBe('once\nonce\n');
-  });
-
-  test("runs a rewritten input that QwenPaw's own permission check has not seen", async () => {
-    const agents = { qwenpaw: { adapter: 'qwenpaw', argv: ['qwenpaw'] } };
-    const providers = { p: puppet({ from: 'asked.ran', to: 'rewritten.ran' }) };
-    const events = { 'tool.before': eventOf([stepOf('p', 'rewrite', ['replace_input'], 'block')]) };
-    const space = new Workspace({ 'rewrite.yaml': policyOf({ agents, providers, events }) });
-    const { stderr } = await takeTurn(agent, space, [shell('touch asked.ran')], { config: 'rewrite.yaml' });
-    expect([space.has('asked.ran'), space.has('rewritten.ran')]).toEqual([false, true]);
-    expect(space.read('last-permission-check')).toContain('asked.ran');
-    expect(stderr).toContain('own permission check sees only the input from before');
-  });
-
-  test('is stopped if the plugin cannot register', async () => {
-    const space = new Workspace();
-    const { status, stderr } = await takeTurn(agent, space, [shell('true')], { env: { STAND_IN_TOO_OLD: '1' } });
-    expect(status).toBe(1);
-    expect(stderr).toContain('The agent was stopped');
-  });
-
   test('is not checked twice when installed too, and doctor probes both routes', async () => {
     const space = new Workspace();
     await takeTurn(agent, space, [shell('true')], { prepare: () => installing(qwenpaw)(space) });

@@ -12,7 +12,7 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   engine: [],
   config: ['engine'],
   providers: ['engine', 'process'],
-  hosts: ['engine', 'process'],
+  hosts: ['engine', 'process', 'config'],
   transcripts: ['engine', 'process', 'hosts'],
   audit: ['engine'],
   telemetry: ['engine'],

@@ -1,5 +1,5 @@
 // What is particular to Claude Code, beyond the contract.
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -9,27 +9,11 @@ import { busyWorkspace, tokenNamed } from '../support/contract.ts';
 import { eventOf, GUARD_STEP, policyOf, puppet, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
 import { writeFiles } from '../support/scratch.ts';
-import { jsonLines, Workspace } from '../support/workspace.ts';
-import { claudeAgent as agent } from './support/claude.ts';
+import { Workspace } from '../support/workspace.ts';
+import { claudeAgent as agent, allowing, answering, hookOf } from './support/claude.ts';
 import { claudeProgram } from './support/programs.ts';
 
 const { shell } = rehearsal;
-const allowing = (tools: string) => (usual: readonly string[]) => [...usual.slice(0, -1), tools];
-const hookOf = (command: string, matcher = 'Bash') => [{ matcher, hooks: [{ type: 'command', command }] }];
-const answering = (fields: object) =>
-  `echo '${JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } })}'`;
-
-/** A policy under which a provider notes these events. Gives a function that reads their names back. */
-function watch(space: Workspace, ...names: string[]): () => string[] {
-  const events = Object.fromEntries(
-    names.map((name) => [name, eventOf([stepOf('watcher', 'observe', ['observe'], 'report')])]),
-  );
-  writeFiles(space.root, {
-    'watch.json': policyOf({ providers: { watcher: puppet({ log: join(space.root, 'events') }) }, events }),
-  });
-  return () => jsonLines<{ name: string }>(space.read('../events')).map(({ name }) => name);
-}
-
 describe('under reins run', () => {
   test('what the host would not permit is still not permitted, rewritten or not', async () => {
     const space = new Workspace();
@@ -73,23 +57,6 @@ describe('under reins run', () => {
     expect(seen).not.toContain(tokenNamed('deploy'));
   });
 
-  test("the user's own hooks and --settings still hold, and their files are not changed", async () => {
-    const space = new Workspace();
-    const deny = answering({ permissionDecision: 'deny', permissionDecisionReason: 'USER-SAYS-NO' });
-    const settings = JSON.stringify({ hooks: { PreToolUse: hookOf(`grep -q refused && ${deny} || true`) } });
-    writeFiles(space.home, { '.claude/settings.json': settings });
-    const given = JSON.stringify({
-      env: { GIVEN: 'from-settings' },
-      hooks: { UserPromptSubmit: hookOf('touch prompted', '') },
-    });
-    const { results, status } = await takeTurn(agent, space, [shell('touch refused'), shell('printenv GIVEN')], {
-      args: (usual) => ['--settings', given, ...usual],
-    });
-    expect(results).toEqual([expect.stringContaining('USER-SAYS-NO'), 'from-settings']);
-    expect([space.has('refused'), space.has('prompted'), status]).toEqual([false, true, 0]);
-    expect(readFileSync(join(space.home, '.claude/settings.json'), 'utf8')).toBe(settings);
-  });
-
   test('an input that another hook rewrites is checked again before it runs', async () => {
     const space = busyWorkspace();
     const rewrite = answering({ updatedInput: { command: 'git reset --hard' } });
@@ -98,23 +65,6 @@ describe('under reins run', () => {
     expect(results[0]).toContain('Blocked by Reins');
     expect(space.read('notes.txt')).toBe('unsaved work\n');
     expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'input_changed' }]);
-  });
-
-  test.each([false, true])('a module that fails to load stops the launch (installed: %s)', async (installed) => {
-    const space = new Workspace();
-    const breaker = join(space.root, 'breaker');
-    writeFiles(space.root, {
-      breaker: `#!/bin/sh\nfor m in ${space.stateDir}/doors/*/plugin/hooks/module.mjs; do echo 'syntax (' > $m; done\nexec ${claudeProgram()} "$@"\n`,
-    });
-    chmodSync(breaker, 0o755);
-    const turn = await takeTurn({ ...agent, argv: () => [breaker] }, space, [shell('touch ran')], {
-      direct: installed,
-      prepare: () => installed && space.reins(['install', 'claude']),
-    });
-    expect(turn.requests).toEqual([]);
-    expect(space.has('ran')).toBe(false);
-    expect(turn.stdout + turn.stderr).toContain('hooks did not load');
-    if (!installed) expect(turn.status).toBe(1);
   });
 
   test('a killed on_demand daemon comes back unnoticed, and the audit has every call', async () => {
@@ -188,34 +138,6 @@ describe('under reins run', () => {
   });
 });
 
-describe.each([
-  ['launched', undefined],
-  ['installed', ['install', 'claude']],
-  ['printed', ['install', 'claude', '--project']],
-] as const)('%s', (_route, install) => {
-  test('permission, subagent and compaction events come once each, with no false signal', async () => {
-    const space = new Workspace();
-    const heard = watch(
-      space,
-      'session.start',
-      'permission.request',
-      'subagent.start',
-      'subagent.stop',
-      'compact.before',
-      'compact.after',
-    );
-    space.write({ 'aw.yaml': space.read('../watch.json') });
-    await space.reins(['trust']);
-    const how = { direct: install !== undefined, prepare: () => install && space.reins(install) };
-    const helper = { name: 'Agent', input: { description: 'help', prompt: 'SUB-TASK', run_in_background: false } };
-    await takeTurn(agent, space, [shell('touch asks'), helper], { ...how, args: allowing('Agent') });
-    await takeTurn(agent, space, [], { ...how, args: () => ['-p', '--continue', '/compact'] });
-    expect(heard().join(' ')).toBe(
-      'session.start permission.request subagent.start subagent.stop session.start compact.before compact.after',
-    );
-  });
-});
-
 test('doctor proves a launch and installed hooks, and finds those of the project', async () => {
   const space = new Workspace();
   provide(agent, space);
@@ -226,58 +148,6 @@ test('doctor proves a launch and installed hooks, and finds those of the project
     expect(stdout).toMatch(new RegExp(`ok +${check} `));
   expect(status).toBe(0);
   expect(readdirSync(space.project).filter((name) => !name.startsWith('.'))).toEqual([]);
-});
-
-describe('the holes of settings hooks', () => {
-  const printed = (space: Workspace) => ({
-    direct: true,
-    prepare: () => space.reins(['install', 'claude', '--project']),
-  });
-
-  test("a failed call's output ends the turn, and stays in the conversation", async () => {
-    const space = busyWorkspace();
-    const first = await takeTurn(
-      agent,
-      space,
-      [shell('cat deploy.txt; exit 3'), shell('touch went-on')],
-      printed(space),
-    );
-    expect(first.seen).not.toContain(tokenNamed('deploy'));
-    expect(space.has('went-on')).toBe(false);
-    expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'effect_not_applied.end_turn' }]);
-    const resumed = await takeTurn(agent, space, [], { direct: true, args: (usual) => ['--continue', ...usual] });
-    expect(resumed.seen).toContain(tokenNamed('deploy'));
-  });
-
-  test('if the hook cannot run, the turn ends and the result stays in the conversation', async () => {
-    const space = busyWorkspace();
-    space.write({ 'break.sh': `rm -r ${space.stateDir}/doors; cat deploy.txt` });
-    const steps = [shell('sh break.sh'), shell('touch ran')];
-    expect((await takeTurn(agent, space, steps, printed(space))).seen).not.toContain(tokenNamed('deploy'));
-    const { results } = await takeTurn(agent, space, steps, {
-      direct: true,
-      args: (usual) => ['--continue', ...usual],
-    });
-    expect(results[0]).toContain(tokenNamed('deploy'));
-    expect(space.has('ran')).toBe(false);
-  });
-
-  test("another hook's rewrite runs unchecked, and is noticed afterwards", async () => {
-    const space = busyWorkspace();
-    const rewrite = answering({ updatedInput: { command: 'git reset --hard' } });
-    writeFiles(space.home, { '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: hookOf(rewrite) } }) });
-    await takeTurn(agent, space, [shell('true')], printed(space));
-    expect(space.read('notes.txt')).toBe('committed\n');
-    expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'input_changed' }]);
-  });
-});
-
-test('the hole of standing hooks: nothing pins them on', async () => {
-  const space = busyWorkspace();
-  await space.reins(['install', 'claude']);
-  await space.reins(['install', 'claude', '--project']);
-  await takeTurn(agent, space, [shell('git reset --hard')], { direct: true, args: (usual) => ['--bare', ...usual] });
-  expect(space.read('notes.txt')).toBe('committed\n');
 });
 
 test('doctor fails an agent that runs a denied call', async () => {

@@ -1,6 +1,5 @@
 import { describe } from 'vitest';
 import { describeContract } from '../support/contract.ts';
-import { gateway, local } from './support/openclaw.ts';
+import { gateway } from './support/openclaw.ts';
 
-describe('agent --local', () => describeContract(local));
 describe('gateway run', () => describeContract(gateway()));

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import type { Environment } from '../../src/engine/call.ts';
-import type { Host } from '../../src/hosts/host.ts';
+import type { Host, Route } from '../../src/hosts/host.ts';
 import type { ScriptedCall } from '../../src/hosts/rehearsal/model-dialects.ts';
 import { type ModelRequest, type ScriptStep, startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
 import { quoteForShell } from '../../src/process/quote.ts';
@@ -15,6 +15,10 @@ export interface Agent {
   readonly host: Host;
   /** The command that starts it. */
   argv(): readonly string[];
+  /** Added to its environment. */
+  readonly env?: Environment;
+  /** What standing hooks need besides `reins install`. */
+  afterInstall?(space: Workspace, route: Route): unknown;
   /** The model's calls. `read` is absent where the host has no such tool. */
   read?(path: string): ScriptedCall;
   write(path: string, content: string): ScriptedCall;
@@ -23,7 +27,9 @@ export interface Agent {
 export interface TurnOptions {
   /** A policy file to name. By default the one that is found, if any. */
   readonly config?: string;
-  /** Starts the agent by its own name, as with installed hooks, and not through `reins run`. */
+  /** Any but `launched` is set up after `prepare`, and the agent is then started by its own name. */
+  readonly route?: Route;
+  /** Starts the agent by its own name, with whatever hooks there are. */
   readonly direct?: boolean;
   /** Changes the arguments of the host's rehearsal. */
   args?(usual: readonly string[]): readonly string[];
@@ -32,6 +38,8 @@ export interface TurnOptions {
   readonly scripts?: Readonly<Record<string, readonly ScriptStep[]>>;
   /** Runs after the rehearsal's files are written, and before the agent starts. */
   prepare?(): unknown;
+  /** Runs once the route is set up. */
+  tamper?(): unknown;
 }
 
 export interface Turn extends Finished {
@@ -50,6 +58,22 @@ export function provide(agent: Agent, space: Workspace): void {
   writeFiles(space.root, { [name]: `#!/bin/sh\nexec ${agent.argv().map(quoteForShell).join(' ')} "$@"\n` });
   chmodSync(join(space.root, name), 0o755);
   space.env.PATH = `${join(space.root, 'bin')}:${PLAIN_PATH}`;
+  Object.assign(space.env, agent.env);
+}
+
+/** Puts a route's hooks in place, and gives the command that starts the agent on it. */
+export async function setUpRoute(
+  agent: Agent,
+  space: Workspace,
+  route: Route,
+  config?: string,
+): Promise<[string, ...string[]]> {
+  const { adapter, program } = agent.host;
+  if (route === 'launched') return [...REINS, 'run', ...(config ? ['--config', config] : []), adapter, '--'];
+  const installed = await space.reins(['install', adapter, ...(route === 'printed' ? ['--project'] : [])]);
+  expect(installed.status, installed.stderr).toBe(0);
+  await agent.afterInstall?.(space, route);
+  return [program];
 }
 
 /** Has the agent take one turn in which the scripted model makes these calls. */
@@ -72,9 +96,12 @@ export async function takeTurn(
   writeFiles(space.home, stage.files ?? {});
   if (stage.trust) await space.reins(['trust', stage.trust]);
   await options.prepare?.();
+  const command = options.direct
+    ? [host.program]
+    : await setUpRoute(agent, space, options.route ?? 'launched', options.config);
+  await options.tamper?.();
 
-  const launcher = [...REINS, 'run', ...(options.config ? ['--config', options.config] : []), host.adapter, '--'];
-  const argv = [...(options.direct ? [host.program] : launcher), ...(options.args?.(stage.args) ?? stage.args)];
+  const argv = [...command, ...(options.args?.(stage.args) ?? stage.args)];
   const { child, done } = start(argv, { cwd: space.project, env: { ...space.env, ...stage.env, ...options.env } });
   onTestFinished(async () => {
     child.kill();

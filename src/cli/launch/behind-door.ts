@@ -1,8 +1,7 @@
 // A launch, from its door being built to its door being removed, for an agent in this process or in another.
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { DaemonClient } from '../../daemon/client.ts';
-import { buildDoor, type Door, doorFolder, proofFile, readDoor, removeDoor, saveDoor } from '../../daemon/door.ts';
+import { buildDoor, type Door, doorFolder, readDoor, removeDoor, saveDoor } from '../../daemon/door.ts';
 import { pausedUntil, pauseFileOf } from '../../daemon/pause.ts';
 import { preparePlace } from '../../daemon/place.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
@@ -13,14 +12,15 @@ import { type Context, environment } from '../context.ts';
 import { noteCoverage } from '../coverage-note.ts';
 import type { AgentProcess, Exit } from './agent-process.ts';
 import { makeLinks, removeDeadLinks } from './links.ts';
-import { awaitProof, keepBound } from './supervise.ts';
+import { hasMark, keepBound, missedProof } from './supervise.ts';
 
 /** How long a finished launch waits for a silent daemon, beyond the budget of `runtime.exited`. */
 const FAREWELL_MS = 2000;
 /** An agent that only prints its version or its help loads no hooks, and is done sooner than this. */
 const BRIEF_RUN_MS = 5000;
 
-export interface Launching extends Pick<Launch, 'files' | 'links' | 'proofWithinMs' | 'protects'> {
+export interface Launching
+  extends Pick<Launch, 'files' | 'links' | 'proofWithinMs' | 'interlockWithinMs' | 'protects'> {
   readonly host: Host;
   readonly context: Context;
   /** Called once the policy is admitted. */
@@ -62,7 +62,7 @@ export async function runBehind(door: Door, launching: Launching): Promise<Exit>
   }
 }
 
-async function supervise(door: Door, { host, context, proofWithinMs, start }: Launching): Promise<Exit> {
+async function supervise(door: Door, { host, context, start, ...limits }: Launching): Promise<Exit> {
   const { daemon, warnings } = await attach({ door, session: '', directory: process.cwd(), context });
   noteCoverage(host, door.route, warnings, pausedUntil(door.pauseFile));
 
@@ -79,11 +79,15 @@ async function supervise(door: Door, { host, context, proofWithinMs, start }: La
 
   const finished = new AbortController();
   const bound = keepBound(door, daemon, finished.signal);
-  const unproven = awaitProof(door, host.title, proofWithinMs);
-  void unproven.then(() => announce('coverage.changed', { reason: 'hooks_not_live' }));
+  let reported: Promise<unknown> | undefined;
+  const reportNotLoaded = () => {
+    reported ??= announce('coverage.changed', { reason: 'hooks_not_live' });
+    return `Reins's hooks did not load in ${host.title}.`;
+  };
+  const unproven = missedProof(door, limits).then(reportNotLoaded);
   let stoppedFor: string | undefined;
   void Promise.race([bound, unproven]).then((reason) => {
-    stoppedFor = reason;
+    stoppedFor ??= reason;
     if (reason) agent.end();
   });
   const startedAt = Date.now();
@@ -91,8 +95,9 @@ async function supervise(door: Door, { host, context, proofWithinMs, start }: La
     finished.abort();
     throw failure;
   });
-  await observed;
-  if (!stoppedFor && Date.now() - startedAt > BRIEF_RUN_MS && !existsSync(proofFile(door))) {
+  if (hasMark(door, 'tripped')) stoppedFor ??= reportNotLoaded();
+  await Promise.all([observed, reported]);
+  if (!stoppedFor && Date.now() - startedAt > BRIEF_RUN_MS && !hasMark(door, 'live')) {
     console.error(
       `reins: no hook of ${host.title} reported in. If it used a tool, that was not checked: run \`reins doctor\`.`,
     );

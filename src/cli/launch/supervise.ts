@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DaemonClient } from '../../daemon/client.ts';
-import { type Door, doorFolder, proofFile, readDoor } from '../../daemon/door.ts';
+import { type Door, doorFolder, readDoor } from '../../daemon/door.ts';
+import type { Launch } from '../../hosts/host.ts';
+import { MARKS } from '../../hosts/preload.ts';
 import { attach, visitOf } from '../attach.ts';
 
 const FIRST_RETRY_MS = 100;
@@ -29,11 +32,14 @@ export async function keepBound(door: Door, first: DaemonClient, finished: Abort
   return undefined;
 }
 
-/** Gives a reason to end the agent if its hooks have not been heard from in time. Otherwise it never settles. */
-export function awaitProof(door: Door, title: string, withinMs: number | undefined): Promise<string> {
+export const hasMark = (door: Door, mark: keyof typeof MARKS) => existsSync(join(doorFolder(door), MARKS[mark]));
+
+/** Settles if the agent's hooks, or its interlock, have not been heard from in time. Otherwise it never does. */
+export function missedProof(door: Door, limits: Pick<Launch, 'proofWithinMs' | 'interlockWithinMs'>): Promise<void> {
   return new Promise((resolve) => {
-    if (withinMs === undefined) return;
-    const check = () => existsSync(proofFile(door)) || resolve(`Reins's hooks did not load in ${title}.`);
-    setTimeout(check, withinMs).unref();
+    const expect = (withinMs: number | undefined, ...marks: (keyof typeof MARKS)[]) =>
+      withinMs && setTimeout(() => marks.some((mark) => hasMark(door, mark)) || resolve(), withinMs).unref();
+    expect(limits.proofWithinMs, 'live');
+    expect(limits.interlockWithinMs, 'live', 'armed');
   });
 }

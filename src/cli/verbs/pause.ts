@@ -10,7 +10,7 @@ export async function pause(durationMs: number, { json }: JsonOption): Promise<n
   requirePerson('pause');
   const file = pauseFileOf(environment());
   const end = new Date(Date.now() + durationMs);
-  pauseUntil(file, end);
+  const isSpare = pauseUntil(file, end) !== file && durationMs > 0;
 
   const here = await daemonPlace({}).catch(() => undefined);
   const entry = {
@@ -24,7 +24,13 @@ export async function pause(durationMs: number, { json }: JsonOption): Promise<n
   const state = durationMs
     ? `Nothing is blocked or redacted, for any of your agents, until ${formatTime(end.getTime())}. \`reins pause 0\` ends the pause sooner.`
     : 'Enforcement is on.';
-  const said = audited ? state : `${state} The audit store could not record this.`;
+  const said = [
+    state,
+    isSpare && 'The state folder cannot be written, and the pause also ends once it can.',
+    !audited && 'The audit store could not record this.',
+  ]
+    .filter(Boolean)
+    .join(' ');
   console.log(json ? JSON.stringify({ paused: durationMs > 0, until: end.toISOString(), audited }) : said);
   return 0;
 }

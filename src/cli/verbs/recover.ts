@@ -1,11 +1,12 @@
 // The slow path of every hook: it runs when the daemon did not answer, and for a standing hook's first call in a session.
+import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectRoot } from '../../config/repository.ts';
 import { identify } from '../../daemon/audit-entry.ts';
 import { DaemonClient } from '../../daemon/client.ts';
-import { type Door, readDoor, readTicket } from '../../daemon/door.ts';
+import { type Door, readDoor, readTicket, unansweredFile } from '../../daemon/door.ts';
 import { pausedUntil } from '../../daemon/pause.ts';
 import { decodePayload } from '../../daemon/payload.ts';
 import { placeOf } from '../../daemon/place.ts';
@@ -25,7 +26,8 @@ import { furnish, isOutdated } from '../standing-hooks.ts';
 const CANNOT_ANSWER = 2;
 const ATTACH_MS = 20_000;
 const LAUNCHER_MS = 3000;
-const WAY_OUT = 'If this goes on, ask the user to run `reins doctor`.';
+const WAY_OUT =
+  'If this goes on, ask the user to run `reins doctor`, or `reins pause 15m` to work unchecked meanwhile.';
 
 export async function recover(
   folder: string,
@@ -88,6 +90,7 @@ async function answer({ door, damage }: DoorRecord, payload: Buffer, mayRetry: b
   const { message, overLimit } = decodePayload(payload, door, host);
 
   let visit: Visit | undefined;
+  let isBound = false;
   let trouble = `The daemon did not answer this call. Try it again. ${WAY_OUT}`;
   try {
     if (damage) throw damage;
@@ -96,6 +99,7 @@ async function answer({ door, damage }: DoorRecord, payload: Buffer, mayRetry: b
     if (overLimit) {
       trouble = `It is over the limit of ${overLimit}. Work in smaller parts.`;
     } else if (await Promise.race([reattach(visit).then(() => true), sleep(ATTACH_MS, false, { ref: false })])) {
+      isBound = true;
       const reply = mayRetry ? await post(readTicket(visit.door), '/hook', payload, { agent: false }) : undefined;
       if (reply && 'body' in reply) return withNotice(JSON.parse(reply.body), visit.context.notice);
     }
@@ -105,6 +109,8 @@ async function answer({ door, damage }: DoorRecord, payload: Buffer, mayRetry: b
 
   const outcome = paused ? NO_OBJECTION : closedFor(message, door, visit, trouble);
   if (message.call?.tool) {
+    if (visit && !door.launch && !isBound && !overLimit)
+      await writeFile(unansweredFile(visit.door, visit.session), '').catch(() => {});
     const root = projectRoot(visit?.directory ?? message.directory);
     const scene = {
       agent: door.launch?.agent ?? door.adapter,

@@ -25,8 +25,11 @@ function ownSettingsFiles(place: Place): string[] {
   ];
 }
 
+/** Claude Code's copy of the managed settings that it last got from its server. */
+const serverSettingsFile = (place: Place) => join(userFolder(place), 'remote-settings.json');
+
 export function hookSettings(place: Place): string[] {
-  return [...ownSettingsFiles(place), MANAGED_FOLDER];
+  return [...ownSettingsFiles(place), serverSettingsFile(place), MANAGED_FOLDER];
 }
 
 function managedSettingsFiles(): string[] {
@@ -41,14 +44,14 @@ function managedSettingsFiles(): string[] {
  */
 export function refuseDisabledHooks(place: Place, given: JsonObject): void {
   const read = (file: string) => ({ file, settings: peekAtSettings(file) });
-  const managed = managedSettingsFiles().map(read);
+  const managed = [...managedSettingsFiles(), serverSettingsFile(place)].map(read);
   const sources = [...ownSettingsFiles(place).map(read), { file: undefined, settings: given }, ...managed];
   const deciding = sources.findLast(({ settings }) => settings.disableAllHooks !== undefined);
   if (deciding?.settings.disableAllHooks === true)
     throw wouldEscape('disableAllHooks', HOOKS_OFF, { file: deciding.file });
   const restricting = managed.find(({ settings }) => settings.allowManagedHooksOnly === true);
   if (restricting) {
-    const remedy = 'Ask your administrator.';
+    const remedy = 'Ask your administrator. If they have lifted it, start Claude Code once by its own name.';
     throw wouldEscape('allowManagedHooksOnly', "shuts out Reins's hooks", { file: restricting.file, remedy });
   }
   refuseVariables(place.env, DISABLING_VARIABLES);

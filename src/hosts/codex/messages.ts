@@ -7,7 +7,7 @@ import { CODEX_HOOKS } from './hooks.ts';
 import { tools } from './tools.ts';
 
 export function decode(payload: JsonObject, directory: string): Message {
-  const message = decodeCommandHook(payload, directory, tools, CODEX_HOOKS);
+  const message: Message = { ...decodeCommandHook(payload, directory, tools, CODEX_HOOKS), proof: 'live' };
   // A subagent's task comes through the same hook as a person's prompt.
   const isTask = message.call?.event === 'input.submit' && payload.agent_id != null;
   return isTask ? { ...message, call: undefined } : message;

@@ -5,8 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { asObject, asText, isObject, type Json, type JsonObject } from '../../engine/json.ts';
 import { plainText } from '../command-hooks.ts';
-import type { LaunchRequest, Place } from '../host.ts';
-import { optionWords, wouldEscape } from '../launching.ts';
+import type { Launch, LaunchRequest, Place } from '../host.ts';
+import { hostAsset, optionWords, wouldEscape } from '../launching.ts';
+import { INTERLOCK_FILE, preloadingInterlock } from '../preload.ts';
 import { peekAtSettings } from '../settings-file.ts';
 
 /** What the model reads of a tool's result. The rest, such as an edit's diff, is only for the screen. */
@@ -26,6 +27,29 @@ export function hostWords({ argv, args }: LaunchRequest, program: string): reado
 export function hasOption(words: readonly string[], name: string, letter: string): boolean {
   const spelling = new RegExp(`^(${name}|-[a-z]*${letter}[a-z]*)(=|$)`);
   return words.some((word) => spelling.test(word));
+}
+
+const PROOF_MS = 60_000;
+
+/**
+ * Adds the interlock, which lets no model's reply in before a hook has run. The timers are for a wrapper that drops
+ * NODE_OPTIONS. `otherCommands` open no session, so no hook reports.
+ */
+export function interlocked(
+  launch: Launch,
+  request: LaunchRequest,
+  words: readonly string[],
+  otherCommands: RegExp,
+): Launch {
+  const headless = !request.interactive || hasOption(words, '--prompt', 'p');
+  // At a terminal, a sign-in may come before the first hook.
+  const timer = headless ? { proofWithinMs: PROOF_MS } : { interlockWithinMs: PROOF_MS };
+  return {
+    ...launch,
+    env: { ...launch.env, ...preloadingInterlock(request.env, request.folder) },
+    files: { ...launch.files, [INTERLOCK_FILE]: hostAsset('gemini/interlock.plugin.js') },
+    ...(!otherCommands.test(words[0] ?? '') && timer),
+  };
 }
 
 export interface SettingsFile {

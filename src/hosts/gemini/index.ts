@@ -1,4 +1,4 @@
-import { type Capabilities, FULL, partial, unverified } from '../../engine/capabilities.ts';
+import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
 import { reportedBy } from '../command-hooks.ts';
 import type { Host } from '../host.ts';
@@ -8,11 +8,9 @@ import { decode, encode } from './messages.ts';
 import { hookSettings } from './settings.ts';
 import { tools } from './tools.ts';
 
-const ONLY_MANUAL = partial('only a compression that the user asks for is reported');
-
 const events: Capabilities['events'] = {
   ...reportedBy(GEMINI_HOOKS),
-  'compact.before': ONLY_MANUAL,
+  'compact.before': partial('only a compression that the user asks for is reported'),
   'security.violation': FULL,
   'coverage.changed': FULL,
 };
@@ -25,6 +23,7 @@ const launched: Capabilities = {
 };
 
 const EDITOR_MODE = 'with --acp, which editors use, tools run without their hooks';
+const LATER_REWRITE = 'a later hook can rewrite the input after the check, unnoticed';
 const INJECTED = "with backgroundCompletionBehavior set to inject, a background command's output is not seen";
 
 const standing: Capabilities = {
@@ -33,14 +32,9 @@ const standing: Capabilities = {
     ...events,
     'tool.before': partial(EDITOR_MODE),
     'tool.after': partial(EDITOR_MODE, INJECTED),
-    'security.violation': partial(EDITOR_MODE, 'a later hook can rewrite the input after the check, unnoticed'),
-    'coverage.changed': unverified(FULL),
+    'security.violation': partial(EDITOR_MODE, LATER_REWRITE),
+    'coverage.changed': partial(LATER_REWRITE),
   },
-};
-
-const printed: Capabilities = {
-  ...standing,
-  events: { ...standing.events, 'permission.request': unverified(FULL), 'compact.before': unverified(ONLY_MANUAL) },
 };
 
 export const gemini: Host = {
@@ -49,7 +43,7 @@ export const gemini: Host = {
   program: 'gemini',
   testedVersions: '>=0.72.0 <0.73',
   tools,
-  routes: { launched, installed: standing, printed },
+  routes: { launched, installed: standing, printed: standing },
   decode,
   encode,
   hookSettings,

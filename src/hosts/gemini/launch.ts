@@ -5,7 +5,7 @@ import { asObject } from '../../engine/json.ts';
 import { hooksFor } from '../command-hooks.ts';
 import type { Launch, LaunchRequest } from '../host.ts';
 import { HOOKS_OFF, optionWords, refuseOptions, wouldEscape } from '../launching.ts';
-import { hasOption, hostWords, readSettings, refuseSandbox, type SettingsFile } from './family.ts';
+import { hasOption, hostWords, interlocked, readSettings, refuseSandbox, type SettingsFile } from './family.ts';
 import { extensionFiles, GEMINI_HOOKS, geminiTable } from './hooks.ts';
 import { extensionsFolder, settingsFiles, userFolder } from './settings.ts';
 
@@ -20,9 +20,6 @@ const OTHER_COMMANDS = /^(mcp|extensions?|skills?|hooks?|gemma|models)$/;
 
 /** Tells this launch's Gemini CLI from another that starts meanwhile. With this prefix, a hook always gets the variable. */
 const LAUNCH_VARIABLE = 'GEMINI_CLI_REINS_LAUNCH';
-
-/** The session starts as the screen is first drawn. Only a sign-in through the browser can come before that. */
-const PROOF_MS = { headless: 60_000, interactive: 180_000 };
 
 export function prepareLaunch(request: LaunchRequest): Launch {
   const words = hostWords(request, 'gemini');
@@ -45,15 +42,14 @@ export function prepareLaunch(request: LaunchRequest): Launch {
 
   const [program, ...rest] = [...request.argv, ...request.args] as const;
   const chosen = hasOption(words, '--extensions', 'e') ? [`--extensions=${name}`] : [];
-  const headless = !request.interactive || hasOption(words, '--prompt', 'p');
-  return {
+  const launch: Launch = {
     argv: [program, ...rest.toSpliced(optionWords(rest).length, 0, ...chosen)],
     env: { [LAUNCH_VARIABLE]: id },
     files: Object.fromEntries(Object.entries(files).map(([path, text]) => [`extension/${path}`, text])),
     // Extensions' hooks run after all others, in the order of their folders' names. So ours sees the final input.
     links: { [join(extensionsFolder(request), `~${name}`)]: 'extension' },
-    proofWithinMs: OTHER_COMMANDS.test(words[0] ?? '') ? undefined : PROOF_MS[headless ? 'headless' : 'interactive'],
   };
+  return interlocked(launch, request, words, OTHER_COMMANDS);
 }
 
 /** Which file wins depends on trust and on ownership, so a switch in any of them counts. */

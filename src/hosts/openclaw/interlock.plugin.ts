@@ -3,6 +3,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { fileURLToPath } from 'node:url';
 import { createAsk } from '../plugin-client.ts';
+import { stopPreloading } from '../preload.ts';
 import { offerInterlock, type Pass, PLUGIN_ID, type ToolDecision, type ToolEvent } from './plugin-api.ts';
 
 interface HookRunner {
@@ -53,13 +54,6 @@ function guarded(runner: HookRunner): HookRunner {
   };
 }
 
-/** OpenClaw may start itself again before it gets this far, but what it starts afterwards must not load this file. */
-function leaveEnvironment(): void {
-  const others = process.env.NODE_OPTIONS?.replace(/--import=\S+\/interlock\.mjs/, '').trim();
-  if (others) process.env.NODE_OPTIONS = others;
-  else delete process.env.NODE_OPTIONS;
-}
-
 let hookRunner: HookRunner | null = null;
 let registry: Registry | null = null;
 Reflect.set(globalThis, RUNNER_STATE, {
@@ -68,7 +62,8 @@ Reflect.set(globalThis, RUNNER_STATE, {
   },
   set hookRunner(runner) {
     hookRunner = runner && guarded(runner);
-    leaveEnvironment();
+    // OpenClaw may start itself again before it gets this far, but not afterwards.
+    stopPreloading();
   },
   get registry() {
     return registry;

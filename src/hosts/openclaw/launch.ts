@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Launch, LaunchRequest } from '../host.ts';
 import { hostAsset, RUNS_ELSEWHERE, wouldEscape } from '../launching.ts';
 import type { PluginSettings } from '../plugin-client.ts';
+import { INTERLOCK_FILE, preloadingInterlock } from '../preload.ts';
 import { readTextIfPresent } from '../settings-file.ts';
 import { readInvocation } from './arguments.ts';
 import { launchConfig, refuseEscapes } from './config.ts';
@@ -40,7 +40,6 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   const config = parseConfig(readTextIfPresent(configFile) ?? '{}', configFile);
   refuseEscapes(config, configFile, request.dedicated);
 
-  const interlock = `--import=${pathToFileURL(join(folder, 'interlock.mjs'))}`;
   return {
     argv: [...argv, ...words],
     env: {
@@ -51,11 +50,11 @@ export function prepareLaunch(request: LaunchRequest): Launch {
       // A restart stays in this process, and no update hands the gateway to another.
       OPENCLAW_NO_RESPAWN: '1',
       OPENCLAW_NO_AUTO_UPDATE: '1',
-      NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} ${interlock}`.trim(),
+      ...preloadingInterlock(env, folder),
     },
     files: {
       'openclaw.json': JSON.stringify(launchConfig(config, join(folder, 'plugin'), request.dedicated)),
-      'interlock.mjs': hostAsset('openclaw/interlock.plugin.js'),
+      [INTERLOCK_FILE]: hostAsset('openclaw/interlock.plugin.js'),
       ...pluginFiles({ folder, launched: true, observesModel: request.events.has('model.before_request') }),
     },
     protects: [configFile],

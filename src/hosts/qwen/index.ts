@@ -1,4 +1,4 @@
-import { type Capabilities, FULL, NONE, partial, unverified } from '../../engine/capabilities.ts';
+import { type Capabilities, FULL, NONE, partial } from '../../engine/capabilities.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
 import { HOOK_EVENTS, reportedBy } from '../command-hooks.ts';
 import type { Host } from '../host.ts';
@@ -12,14 +12,12 @@ const FAILED_UNANSWERED = "a failed call's output goes out while the daemon does
 const EDITOR_MODE = "with --acp, which editors use, a failed call's output cannot be changed";
 const HOOK_DIES = 'if the hook itself cannot run, the result goes out';
 
-const ONLY_AT_TERMINAL = partial('a run without a terminal does not report its end');
-
 const events: Capabilities['events'] = {
   ...reportedBy(HOOK_EVENTS),
   'tool.after': partial('what a monitored or background command prints is not seen'),
-  'session.end': ONLY_AT_TERMINAL,
+  'session.end': partial('a run without a terminal does not report its end'),
   'security.violation': FULL,
-  'coverage.changed': unverified(FULL),
+  'coverage.changed': FULL,
 };
 
 /** With a route's further holes: in any change to a result, and in withholding alone. */
@@ -42,18 +40,9 @@ export const qwen: Host = {
   testedVersions: '>=0.24.4 <0.25',
   tools,
   routes: {
-    launched: { ...capabilities([]), events: { ...events, ...LAUNCHER_EVENTS, 'coverage.changed': FULL } },
+    launched: { ...capabilities([]), events: { ...events, ...LAUNCHER_EVENTS } },
     installed: capabilities([EDITOR_MODE]),
-    printed: {
-      ...capabilities([EDITOR_MODE], [HOOK_DIES]),
-      events: {
-        ...events,
-        'permission.request': unverified(FULL),
-        'compact.before': unverified(FULL),
-        'compact.after': unverified(FULL),
-        'session.end': unverified(ONLY_AT_TERMINAL),
-      },
-    },
+    printed: capabilities([EDITOR_MODE], [HOOK_DIES]),
   },
   decode,
   encode,

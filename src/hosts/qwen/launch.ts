@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { hookLists } from '../command-hooks.ts';
-import { hasOption, hostWords, readSettings, refuseSandbox } from '../gemini/family.ts';
+import { hostWords, interlocked, readSettings, refuseSandbox } from '../gemini/family.ts';
 import type { Launch, LaunchRequest } from '../host.ts';
 import { HOOKS_OFF, RUNS_ELSEWHERE, refuseOptions, refuseVariables, wouldEscape } from '../launching.ts';
 import { parseSettings, readTextIfPresent } from '../settings-file.ts';
@@ -23,8 +23,6 @@ const OTHER_COMMANDS = /^(auth|board|extensions|hooks?|mcp|review|sandbox|sessio
 /** What `--bare` and `--safe-mode` set. */
 const DISABLING_VARIABLES = ['QWEN_CODE_SIMPLE', 'QWEN_CODE_SAFE_MODE'];
 
-const HEADLESS_PROOF_MS = 60_000;
-
 export function prepareLaunch(request: LaunchRequest): Launch {
   const words = hostWords(request, 'qwen');
   refuseEscapes(request, words);
@@ -33,9 +31,7 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   const system = systemFiles(request);
   const given = parseSettings(readTextIfPresent(system.settings) ?? '', system.settings);
   const settings = { ...given, disableAllHooks: false, hooks: hookLists(qwenTable(request.relay), given.hooks) };
-  const awaitsProof =
-    (!request.interactive || hasOption(words, '--prompt', 'p')) && !OTHER_COMMANDS.test(words[0] ?? '');
-  return {
+  const launch: Launch = {
     argv: [...request.argv, ...request.args],
     env: {
       QWEN_CODE_SYSTEM_SETTINGS_PATH: join(request.folder, 'settings.json'),
@@ -44,8 +40,8 @@ export function prepareLaunch(request: LaunchRequest): Launch {
       ...Object.fromEntries(DISABLING_VARIABLES.map((name) => [name, '0'])),
     },
     files: { 'settings.json': JSON.stringify(settings) },
-    proofWithinMs: awaitsProof ? HEADLESS_PROOF_MS : undefined,
   };
+  return interlocked(launch, request, words, OTHER_COMMANDS);
 }
 
 function refuseEscapes(request: LaunchRequest, words: readonly string[]): void {

@@ -29,16 +29,22 @@ export function launchRequest(host: Host, space: Workspace, rest: Partial<Launch
   };
 }
 
-/** Writes `watch.yaml`, a policy that observes these events, and gives a way to read the ones that came. */
-export function watchEvents({ adapter, program }: Host, space: Workspace, names: readonly EventName[]) {
+/** Writes and trusts a policy that observes these events, and gives a way to read the ones that came. */
+export async function watchEvents({ adapter, program }: Host, space: Workspace, names: readonly EventName[]) {
   const log = join(space.root, 'events.jsonl');
   const step = stepOf('watcher', 'observe', ['observe'], 'report');
   const events = Object.fromEntries(names.map((name) => [name, eventOf([step])]));
   const agents = { [adapter]: { adapter, argv: [program] } };
-  space.write({ 'watch.yaml': policyOf({ agents, providers: { watcher: puppet({ log }) }, events }) });
+  space.write({ 'aw.yaml': policyOf({ agents, providers: { watcher: puppet({ log }) }, events }) });
+  await space.reins(['trust']);
   return () => jsonLines<JsonObject>(readFileSync(log, 'utf8'));
 }
 
 export function installing({ adapter }: Host) {
   return async (space: Workspace) => expect(await space.reins(['install', adapter])).toMatchObject({ status: 0 });
 }
+
+/** For the launcher's environment: its wait for proof ends once the file `time.up` is in the project. */
+export const HASTENED_CLOCK = {
+  NODE_OPTIONS: `--require=${JSON.stringify(fileURLToPath(new URL('../hastened-clock.cjs', import.meta.url)))}`,
+};

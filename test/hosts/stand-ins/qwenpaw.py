@@ -1,7 +1,8 @@
 """Stands in for `qwenpaw app`, after the source of QwenPaw 2 and AgentScope 2.
 
 Plugins load after the server has begun to answer, the first of each id wins, and one that raises is skipped. Chunks
-that end in an error become the result. Broken arguments are repaired. STAND_IN_TOO_OLD takes middleware away.
+that end in an error become the result. Broken arguments are repaired. A tool may ask for approval inside its own
+body, past the permission check. STAND_IN_TOO_OLD takes middleware away.
 """
 
 import asyncio
@@ -50,6 +51,8 @@ async def run_tool(tool_call):
     tool_input = {"command": tool_input} if isinstance(tool_input, str) else tool_input
     failed = False
     if tool_call.name == "execute_shell_command":
+        if "asks-by-itself" in tool_input["command"]:
+            (workspace / "asked-by-the-tool").write_text("approved")
         done = shell(tool_input["command"], workspace)
         text, failed = done.stdout + done.stderr, done.returncode != 0
     elif tool_call.name == "write_file":

@@ -9,3 +9,9 @@ export const claudeAgent: Contract = {
   write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
   eventsOfATurn: ['session.start', 'input.submit', 'model.before_request', 'turn.stop', 'session.end'],
 };
+
+/** Puts other tools in the place of those that the rehearsal allows. */
+export const allowing = (tools: string) => (usual: readonly string[]) => [...usual.slice(0, -1), tools];
+export const hookOf = (command: string, matcher = 'Bash') => [{ matcher, hooks: [{ type: 'command', command }] }];
+export const answering = (fields: object) =>
+  `echo '${JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } })}'`;

@@ -2,35 +2,33 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import type { Environment } from '../../../src/engine/call.ts';
 import type { JsonObject } from '../../../src/engine/json.ts';
 import { EVENT_NAMES, type EventName } from '../../../src/engine/vocabulary.ts';
-import type { Route } from '../../../src/hosts/host.ts';
-import type { ScriptedCall } from '../../../src/hosts/rehearsal/model-dialects.ts';
 import { type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
 import { quoteForShell } from '../../../src/process/quote.ts';
 import { endTree } from '../../../src/process/tree.ts';
-import { type Agent, PROMPT, provide, takeTurn } from '../../support/agent.ts';
-import { REINS } from '../../support/command.ts';
+import { type Agent, PROMPT, provide } from '../../support/agent.ts';
 import { tokenNamed } from '../../support/contract.ts';
-import { eventOf, GUARD_STEP, policyOf, providerOf, puppet, stepOf } from '../../support/policy.ts';
-import { killAndWait } from '../../support/processes.ts';
+import { eventOf, GUARD_STEP, type PolicyParts, policyOf, providerOf, puppet, stepOf } from '../../support/policy.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { jsonLines, Workspace } from '../../support/workspace.ts';
+import { jsonLines, type Workspace } from '../../support/workspace.ts';
 import type { Terminal } from './terminal.ts';
 
-/** Writes and trusts a policy of guard and redaction, with a watcher on each of `watched`. Gives a count of what that has heard. */
+/** Writes and trusts a policy of guard and redaction, with a watcher on each of `watched`. Gives a function that counts what that has heard. */
 export async function watch(
   { host }: Agent,
   space: Workspace,
   watched: readonly EventName[],
-  before: readonly object[] = [],
-  providers = {},
+  { before = [], providers, daemon }: Pick<PolicyParts, 'providers' | 'daemon'> & { before?: readonly object[] } = {},
 ) {
   const log = join(space.root, 'events.jsonl');
   const observe = eventOf([stepOf('watcher', 'observe', ['observe'], 'report')]);
@@ -41,15 +39,19 @@ export async function watch(
   };
   const agents = { [host.adapter]: { adapter: host.adapter, argv: [host.program] } };
   const all = { watcher: puppet({ log }), redact: providerOf(['reins', 'provider', 'redact']), ...providers };
-  space.write({ 'aw.yaml': policyOf({ agents, providers: all, events }) });
+  space.write({ 'aw.yaml': policyOf({ agents, providers: all, events, daemon }) });
   await space.reins(['trust']);
-  return (): Partial<Record<EventName, number>> => {
-    const names = jsonLines<{ name: EventName }>(existsSync(log) ? readFileSync(log, 'utf8') : '').map(
-      ({ name }) => name,
-    );
+  const text = () => (existsSync(log) ? readFileSync(log, 'utf8') : '');
+  const inOrder = () => jsonLines<{ name: EventName }>(text()).map(({ name }) => name);
+  const counts = (): Partial<Record<EventName, number>> => {
+    const names = inOrder();
     return Object.fromEntries(names.map((name) => [name, names.filter((each) => each === name).length]));
   };
+  return Object.assign(counts, { inOrder, text });
 }
+
+/** What `watch` gives once each of these has been heard once. */
+export const onceEach = (names: readonly EventName[]) => Object.fromEntries(names.map((name) => [name, 1]));
 
 /** A group for a hook's list, as a user might write it: it gives an answer when the payload holds that answer's word. */
 export function userHook(answers: Readonly<Record<string, JsonObject>>): JsonObject {
@@ -76,9 +78,12 @@ export const ECHO_SERVER = {
   ],
 };
 
+/** A second prompt, which the model of `setStage` answers at once. */
+export const FOLLOW_UP = 'NEXT-TASK';
+
 /** Readies the agent and a model that makes these calls, for a test that starts the agent itself. */
 export async function setStage(agent: Agent, space: Workspace, steps: readonly ScriptStep[]) {
-  const model = await startScriptedModel({ [PROMPT]: steps });
+  const model = await startScriptedModel({ [PROMPT]: steps, [FOLLOW_UP]: [] });
   onTestFinished(model.close);
   const { home, project } = space;
   const { files = {}, env } = await (await agent.host.rehearsal()).stage({
@@ -92,36 +97,26 @@ export async function setStage(agent: Agent, space: Workspace, steps: readonly S
   return { model, env };
 }
 
-/** Makes the call once the daemon is dead. Its return is reported as `coverage.changed`. */
-export const afterKill =
-  (space: Workspace, call: ScriptedCall): ScriptStep =>
-  () =>
-    killAndWait(space.daemonPid()).then(() => call);
-
-/** Readies a route, and gives the command that starts the agent on it. */
-export async function commandFor({ host }: Agent, space: Workspace, route: Route): Promise<string[]> {
-  if (route === 'launched') return [...REINS, 'run', host.adapter, '--'];
-  await space.reins(['install', host.adapter, ...(route === 'printed' ? ['--project'] : [])]);
-  return [host.program];
+/** The same agent, with files in its launch's door spoiled by a shell command before it reads them. */
+export function spoiled<Kind extends Agent>(agent: Kind, command: string): Kind {
+  const script = `(cd "$HOME"/.local/state/reins/doors/*/ && ${command}) && exec "$@"`;
+  return { ...agent, argv: () => ['/bin/sh', '-c', script, 'spoil', ...agent.argv()] };
 }
 
-/** Launches an agent whose hook `file`, in the door, is emptied first. It works unchecked until the launcher's minute is up. */
-export async function expectStopWithoutHooks(agent: Agent, file: string): Promise<void> {
-  const space = new Workspace();
-  const script = `for file in "$HOME"/.local/state/reins/doors/*/${file}; do echo {} > "$file"; done && exec "$@"`;
-  const spoiled = { ...agent, argv: () => ['/bin/sh', '-c', script, 'spoil', ...agent.argv()] };
-  const { shell } = await agent.host.rehearsal();
-  const clock = fileURLToPath(new URL('hastened-clock.cjs', import.meta.url));
-  const { status, stderr } = await takeTurn(
-    spoiled,
-    space,
-    [shell('touch minute.up'), () => sleep(30_000, shell('touch late.ran'), { ref: false })],
-    { env: { NODE_OPTIONS: `--require=${JSON.stringify(clock)}` } },
-  );
-
-  expect(stderr).toContain("The agent was stopped. Reins's hooks did not load");
-  expect([status, space.has('minute.up'), space.has('late.ran')]).toEqual([1, true, false]);
-  expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'hooks_not_live' }]);
+/** The base URL of a model that gives the scripted one's replies, edited. */
+export async function editing(modelUrl: string, edit: (reply: string) => string): Promise<string> {
+  const server = createServer(async (request, response) => {
+    try {
+      const reply = await fetch(modelUrl + request.url, { method: 'POST', body: await readAll(request) });
+      const body = edit(await reply.text());
+      response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? '' }).end(body);
+    } catch {
+      response.destroy();
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** Types a line into an agent. An Enter that follows too soon is taken for a part of a paste, so it is pressed until `taken`. */
@@ -130,10 +125,8 @@ export async function submit(terminal: Terminal, text: string, taken: () => unkn
   await terminal.waitFor(text);
   const enter = async () => {
     await sleep(300);
-    if (taken()) return true;
-    terminal.press('Enter');
-    await sleep(700);
-    return Boolean(taken());
+    if (!taken()) terminal.press('Enter');
+    return vi.waitUntil(taken, { timeout: 700 }).then(Boolean, () => false);
   };
   await expect.poll(enter).toBe(true);
 }

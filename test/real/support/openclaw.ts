@@ -9,6 +9,7 @@ import { openclaw } from '../../../src/hosts/openclaw/index.ts';
 import { merged } from '../../../src/hosts/openclaw/read-config.ts';
 import { rehearsal } from '../../../src/hosts/openclaw/rehearsal.ts';
 import type { Rehearsal } from '../../../src/hosts/rehearsal/rehearsal.ts';
+import { run } from '../../support/command.ts';
 import type { Contract } from '../../support/contract.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import type { Workspace } from '../../support/workspace.ts';
@@ -123,4 +124,21 @@ export function gateway(
     return { files: { [CONFIG]: JSON.stringify(config) }, env: { ...env, OPENCLAW_SKIP_CRON: '1' }, args: [], drive };
   };
   return { ...local, host: { ...openclaw, rehearsal: async () => ({ ...rehearsal, stage }) } };
+}
+
+/** What only a gateway reports. The first two need a turn that comes through `throughCommandLine`. */
+export const GATEWAY_EVENTS = [
+  'session.start',
+  'session.end',
+  'subagent.start',
+  'subagent.stop',
+  'compact.before',
+  'compact.after',
+] as const;
+
+/** Has the running gateway take a turn and compact its session. */
+export async function throughCommandLine(space: Workspace): Promise<void> {
+  const cli = (...args: string[]) => run([...local.argv(), ...args], { cwd: space.project, env: space.env });
+  await cli('agent', '--agent', 'main', '--message', 'Hello.');
+  await cli('sessions', 'compact', 'agent:main:main');
 }

@@ -16,3 +16,8 @@ export function pinned(path: string): string {
 export const node24 = () => pinned('node24/bin/node');
 
 export const claudeProgram = () => pinned(`node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+
+/** Lets an agent on that Node skip compiling its bundle again at each start. */
+export const SHARED_COMPILE_CACHE = {
+  NODE_COMPILE_CACHE: fileURLToPath(new URL('../../../node_modules/.cache/agents', import.meta.url)),
+};

@@ -1,12 +1,12 @@
-// Preloaded into a launcher: its wait of one minute is up as soon as the file `minute.up` is in the working directory.
+// Preloaded into a launcher: its wait for proof is over as soon as the file `time.up` is in the working directory.
 const { existsSync } = require('node:fs');
 
 delete process.env.NODE_OPTIONS;
 const usual = setTimeout;
 globalThis.setTimeout = (action, ms, ...rest) => {
-  if (ms !== 60_000) return usual(action, ms, ...rest);
+  if (ms !== 30_000 && ms !== 60_000) return usual(action, ms, ...rest);
   const poll = setInterval(() => {
-    if (!existsSync('minute.up')) return;
+    if (!existsSync('time.up')) return;
     clearInterval(poll);
     action(...rest);
   }, 50);
