@@ -110,7 +110,6 @@ export function hookOutput(hookEventName: string, fields: JsonObject): JsonObjec
   return { hookSpecificOutput: { hookEventName, ...fields } };
 }
 
-/** The one form of denial that no other hook's `allow` cancels. */
 export function denial(reason: string): JsonObject {
   return hookOutput('PreToolUse', { permissionDecision: 'deny', permissionDecisionReason: reason });
 }

@@ -10,12 +10,15 @@ export const BATCH_HOOK = 'PostToolBatch';
 /** Puts text in the place of a result. In spite of the names, the turn goes on. */
 export const replacement = (text: string): JsonObject => ({ continue: false, stopReason: text });
 
+/** Of several hooks' `permissionDecision` the last wins, but any hook's `continue: false` stops the call. */
+export const firmDenial = (reason: string): JsonObject => ({ ...denial(reason), ...replacement(reason) });
+
 const WAY_OUT =
   'Run `reins doctor`. If Reins has been removed, delete the hooks that name it from the settings of Qwen Code.';
 
 /** For a relay that cannot run. Exit 2 would hide no result, and would lose to another hook's `allow`. */
 const LAST_WORDS: Readonly<Record<string, JsonObject>> = {
-  PreToolUse: denial(`Reins could not check this call, so it did not run. ${WAY_OUT}`),
+  PreToolUse: firmDenial(`Reins could not check this call, so it did not run. ${WAY_OUT}`),
   PostToolUse: replacement(`The tool ran, but Reins could not check its result and withheld it. ${WAY_OUT}`),
 };
 

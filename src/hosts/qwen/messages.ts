@@ -1,9 +1,9 @@
 import type { Outcome } from '../../engine/decision.ts';
 import { asObject, asText, type Json, type JsonObject } from '../../engine/json.ts';
-import { decodeCommandHook, denial } from '../command-hooks.ts';
+import { decodeCommandHook } from '../command-hooks.ts';
 import { modelText } from '../gemini/family.ts';
 import type { Answer, Message, Route } from '../host.ts';
-import { BATCH_HOOK, replacement } from './hooks.ts';
+import { BATCH_HOOK, firmDenial, replacement } from './hooks.ts';
 import { tools } from './tools.ts';
 
 /** Qwen Code cuts an answer off at 1 MiB, cannot then parse it, and sends the original. */
@@ -36,10 +36,10 @@ export function encode(message: Message, outcome: Outcome): Answer {
     case 'allowed':
       return message.payload.hook_event_name === BATCH_HOOK ? endBatch(message) : { body: {} };
     case 'blocked':
-      return { body: denial(outcome.reason) };
+      return { body: firmDenial(outcome.reason) };
     case 'rewritten':
       return {
-        body: denial('The policy rewrote this call, which Qwen Code cannot apply, so it did not run.'),
+        body: firmDenial('The policy rewrote this call, which Qwen Code cannot apply, so it did not run.'),
         instead: 'deny',
       };
     case 'withheld':
