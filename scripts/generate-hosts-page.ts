@@ -19,7 +19,7 @@ What each agent lets Reins enforce. [Admission](running.md#admission) uses these
 - **no**: the agent has no way to do it.
 - **?** after a word: no test with the real agent has shown it. Qoder, Hermes and QwenPaw are tested only against stand-ins.
 
-The tests fail if a cell or a hole has no test that shows it. What a launch does when its hooks fail to load is under
+In the first three tables, a cell or a hole that no test shows fails the tests. For hooks that do not load, see
 [Proof that the hooks are live](running.md#proof-that-the-hooks-are-live).`;
 
 const ROUTES: Record<Route, string> = {

@@ -36,7 +36,8 @@ export function testShowing(
   });
 }
 
-export const routesOf = (host: Host) => Object.keys(host.routes) as Route[];
+/** A dedicated agent needs a control plane, so the fleet's tests show that route. */
+export const routesOf = (host: Host) => (Object.keys(host.routes) as Route[]).filter((route) => route !== 'dedicated');
 
 export function testThatAllIsShown(host: Host, routes = routesOf(host)): void {
   test.each(routes)(`%s: each cell and each hole of ${host.adapter} has a test that shows it`, (route) => {
