@@ -1,9 +1,9 @@
 // A real home and project, which lie under the temp folder. No command under test is ever run.
 import { execFileSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sceneOf } from '../support/scene.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { scratchFolder, writeFiles } from '../support/scratch.ts';
 import { guardOf } from './support.ts';
 
 function launch(files: Record<string, string> = {}) {
@@ -111,3 +111,23 @@ test('self-protection sees through globs, and leaves everyday work alone', () =>
   expect(rules('rm -rf node_modules/reins')).toEqual(['self.hooks']);
   expect(rules('cp dist/* . && rm -rf node_modules && grep -r a .')).toEqual([]);
 });
+
+test.each(['2', '4'])(
+  'git rm --force is blocked where it would lose an edit, with an index of version %s',
+  (version) => {
+    const names = ['old/kept.ts', 'old/touched.ts', 'src/deep/edited.ts', 'src/grown.ts'];
+    const { rules, project } = launch(Object.fromEntries(names.map((name) => [`project/${name}`, 'one'])));
+    const git = (...args: string[]) => execFileSync('git', args, { cwd: project, env: { PATH: '/usr/bin:/bin' } });
+    git('init', '--quiet');
+    git('add', '.');
+    git('update-index', '--index-version', version);
+    writeFiles(project, { 'old/touched.ts': 'one', 'src/deep/edited.ts': 'two', 'src/grown.ts': 'one, two' });
+    for (const name of names.slice(1)) utimesSync(`${project}/${name}`, 1, 1);
+    for (const command of ['git rm -f src/grown.ts', 'git rm -rf src/deep/', "git -C src rm --force 'g*.ts'"]) {
+      expect(rules(command), command).toEqual(['git.discard-changes']);
+    }
+    expect(rules('git rm -rf old; git rm src/grown.ts; git rm -rf --cached src')).toEqual([]);
+    writeFiles(project, { '.git/index': 'damaged' });
+    expect(rules('git rm -f src/grown.ts')).toEqual([]);
+  },
+);

@@ -4,6 +4,7 @@ import { expandHome, parentOf } from '../facts/paths.ts';
 import { asGlob, DEEP, DOWNLOADED, FRESH, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import type { Run } from '../programs/program.ts';
 import { variableValues } from '../shell/parameters.ts';
+import { CLOUD_CALLS } from './cloud-calls.ts';
 
 export type Runner = Pick<Run, 'shell' | 'exec' | 'script'>;
 
@@ -18,7 +19,7 @@ export interface Value {
   readonly items?: readonly string[];
 }
 
-interface FunctionCall {
+export interface FunctionCall {
   /** What stands before the dot. */
   readonly receiver: Value | undefined;
   readonly args: readonly Value[];
@@ -28,7 +29,7 @@ interface FunctionCall {
 }
 
 /** Returns the call's value, if anything is known of it. */
-type Behaviour = (call: FunctionCall) => string | undefined;
+export type Behaviour = (call: FunctionCall) => string | undefined;
 
 const first = ({ args }: FunctionCall) => args[0]?.text ?? UNKNOWN;
 
@@ -130,6 +131,7 @@ const FILE_MODULES = /^(?:|os|shutil|fs|fse|fsp|promises|fs-extra|File|FileUtils
 const spawns = onModules(PROCESS_MODULES, spawn);
 
 const TABLE: Readonly<Record<string, Behaviour>> = {
+  ...CLOUD_CALLS,
   'rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree rimraf rimrafSync': touches(
     'delete',
     true,

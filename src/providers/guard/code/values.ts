@@ -2,6 +2,7 @@ import { baseName, parentOf } from '../facts/paths.ts';
 import { DOWNLOADED, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import { variableValues } from '../shell/parameters.ts';
 import { BEHAVIOURS, type Runner, type Value } from './calls.ts';
+import { BUCKET } from './cloud-calls.ts';
 import type { Functions } from './scope.ts';
 import type { Language } from './tokens.ts';
 
@@ -43,6 +44,7 @@ export function memberOf(pass: Pass, owner: Value, key: string): Value {
     return { text: variableValues(key, shell)[0] ?? UNKNOWN };
   const field = owner.fields?.get(key) ?? pass.variables.get(`.${key}`);
   if (field) return field;
+  if (owner.text.startsWith(BUCKET) && /^(?:objects|object_versions)$/.test(key)) return owner;
   if (key === 'name' && owner.name === undefined) return { text: owner.text };
   if (key === 'parent') return { text: owner.text === UNKNOWN ? UNKNOWN : parentOf(shell.resolve(owner.text)) };
   if (key === 'home' && owner.name === 'Dir') return { text: shell.home };

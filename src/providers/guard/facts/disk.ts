@@ -11,7 +11,7 @@ const MOST_LINKS = 8;
 const OWN_DESCRIPTOR = /^\/(dev\/std(in|out|err)$|(dev|proc\/self|proc\/thread-self)\/fd\/)/;
 const MOST_LOOKUPS = 2000;
 
-function attempt<T>(ask: () => T): T | undefined {
+export function attempt<T>(ask: () => T): T | undefined {
   try {
     return ask();
   } catch {

@@ -39,7 +39,10 @@ const wgetOptions = options('-O --output-document --post-file --body-file -o -P 
 function wget({ args, shell }: Run): string {
   const given = wgetOptions(args);
   for (const file of given.values('--post-file', '--body-file')) shell.touch('send', file);
-  return saveOrPrint(shell, given.value('-O', '--output-document') ?? '-');
+  const named = given.value('-O', '--output-document');
+  if (named === undefined)
+    for (const url of given.operands) shell.remember(`${given.value('-P') ?? '.'}/${baseName(url)}`, DOWNLOADED);
+  return saveOrPrint(shell, named ?? '-');
 }
 
 function httpie({ args, shell }: Run): string {

@@ -1,7 +1,8 @@
 import { statusOf } from '../facts/disk.ts';
 import type { Facts } from '../facts/facts.ts';
-import { resolvePath } from '../facts/paths.ts';
-import { hasGlob, isUnknown } from '../facts/text.ts';
+import { hasUnstagedChange } from '../facts/git-index.ts';
+import { covers, resolvePath } from '../facts/paths.ts';
+import { asGlob, hasGlob, isUnknown } from '../facts/text.ts';
 import { type GitCommand, parseGit } from '../programs/git.ts';
 import { isRebuilt } from './deletes.ts';
 import type { Layout } from './layout.ts';
@@ -24,6 +25,9 @@ function eachGit(objection: (git: GitCommand, layout: Layout, facts: Facts) => s
     return findings;
   };
 }
+
+/** Each is held against every tracked file. */
+const MOST_REMOVALS = 100;
 
 const forced = ({ given }: GitCommand) => given.has('-f', '--force');
 const dryRun = ({ given }: GitCommand) => given.has('-n', '--dry-run');
@@ -99,6 +103,17 @@ function discardsChanges(git: GitCommand, layout: Layout, facts: Facts): boolean
   }
 }
 
+/** `git rm` needs `--force` only for a file with changes, so the disk decides. The index is read once for a call. */
+const discardingRemovals: Rule['find'] = (facts, layout) => {
+  const removals = gitCommands(facts).filter(
+    ({ by, git }) => git.verb === 'rm' && !by.host && forced(git) && !dryRun(git) && !git.given.has('--cached'),
+  );
+  const named = removals.flatMap(({ git }) => git.given.operands.map((path) => resolvePath(git.folder, asGlob(path))));
+  const isNamed = (path: string) => named.slice(0, MOST_REMOVALS).some((pattern) => covers(pattern, path));
+  if (named.length === 0 || !hasUnstagedChange(layout.project, isNamed)) return [];
+  return removals.map(({ by, git }) => ({ target: git.folder, path: git.folder, by }));
+};
+
 const discardingCommands = eachGit(discardsChanges);
 
 /** `git show HEAD:FILE > FILE` is a checkout by another name. */
@@ -155,11 +170,12 @@ export const GIT_RULES = {
   },
   'git.discard-changes': {
     blocks:
-      '`git checkout` and `git restore` of files, a forced `checkout` or `switch`, and `git diff` piped to `git apply -R`.',
+      '`git checkout` and `git restore` of files, a forced `checkout` or `switch`, `git rm -f` of an edited file, and `git diff` piped to `git apply -R`.',
     why: 'This would overwrite uncommitted changes, which git cannot bring back.',
     instead: 'Set them aside with `git stash push -- FILE…`, which also restores the files.',
     example: { block: 'git checkout -- src/', allow: 'git restore --staged src/' },
-    find: (facts, layout) => [...discardingCommands(facts, layout), ...discardingRedirects(facts, layout)],
+    find: (facts, layout) =>
+      [discardingCommands, discardingRedirects, discardingRemovals].flatMap((find) => find(facts, layout)),
   },
   'git.clean': {
     blocks: '`git clean --force`, unless it names only build output.',

@@ -113,7 +113,10 @@ function runProgram(argv: readonly string[], shell: Shell, stdin: Input, walker:
     script: (source, where = shell.fork(true), input = stdin) => walker.script(source, where, input),
   };
   const written = (path.includes('/') && recorder.contents.get(shell.resolve(path))) || UNKNOWN;
-  const program = written === UNKNOWN ? programNamed(name) : () => run.exec([interpreterOf(written), ...argv]);
+  // A downloaded program is no more readable than one from a package manager. A downloaded script is.
+  const isBinary = written.startsWith(DOWNLOADED) && !/\.(?:sh|bash|zsh|py|rb|pl|[cm]?js)$/.test(name);
+  const program =
+    written === UNKNOWN || isBinary ? programNamed(name) : () => run.exec([interpreterOf(written), ...argv]);
   const output = recorder.nested(() => program(run)) ?? unknownOutput(stdin);
   recorder.spend(output.length);
   shell.command = outer;

@@ -23,6 +23,15 @@ export function isInput(given: string): boolean {
   return given === '-' || given === '/dev/stdin' || given === '/dev/fd/0';
 }
 
+/** A download that is held against a checksum or a signature is one that somebody has vouched for. */
+function verifies({ program, args }: CommandFact): boolean {
+  if (/^(?:sha\d*|b2|md5)sum$/.test(program)) return args.some((arg) => /^(?:--check|-[a-z]*c[a-z]*)$/.test(arg));
+  return (
+    /^(?:gpgv|minisign|signify)$/.test(program) ||
+    args.some((arg) => /^(?:--verify|verify-blob)$/.test(arg) && program !== 'git')
+  );
+}
+
 /** The state of one shell or program as the analysis follows it. */
 export class Shell {
   readonly recorder: Recorder;
@@ -120,7 +129,7 @@ export class Shell {
     pipes.get(given)?.(content);
     if (given.startsWith('/dev/')) return;
     const path = this.resolve(given);
-    contents.set(path, (append ? `${contents.get(path) ?? ''}\n` : '') + content.replaceAll(DOWNLOADED, UNKNOWN));
+    contents.set(path, (append ? `${contents.get(path) ?? ''}\n` : '') + content);
   }
 
   /** What a file holds, if this same call wrote it. */
@@ -128,7 +137,10 @@ export class Shell {
     if (isInput(given)) return stdin ?? UNKNOWN;
     const content = this.recorder.contents.get(this.resolve(given)) ?? UNKNOWN;
     this.recorder.spend(content.length);
-    return content;
+    if (!content.includes(DOWNLOADED)) return content;
+    const { commands } = this.recorder.facts;
+    this.recorder.spend(commands.length);
+    return commands.some(verifies) ? content.replaceAll(DOWNLOADED, UNKNOWN) : content;
   }
 
   query(language: QueryFact['language'], text: string, database: string): void {
