@@ -13,7 +13,7 @@ import { logFault } from './own-fault.ts';
 import { type DaemonPlace, placeOf } from './place.ts';
 import { planOf } from './policy-source.ts';
 import { type Services, Session } from './session.ts';
-import { watchStore } from './store-watch.ts';
+import { setJournalAside, watchStore } from './store-watch.ts';
 
 type Args<Method extends keyof Control> = Parameters<Control[Method]>[0];
 
@@ -34,6 +34,7 @@ export class Daemon implements Omit<Control, 'stop'> {
   constructor(place: DaemonPlace, address: Address, stop: () => void) {
     this.#place = place;
     this.#address = address;
+    setJournalAside(place.stateDir);
     this.#services = { audit: new AuditWriter(place.stateDir), grants: new Grants() };
     this.#hasStore = watchStore(place.stateDir);
     this.#stop = stop;
@@ -51,6 +52,7 @@ export class Daemon implements Omit<Control, 'stop'> {
     try {
       if (this.#hasStore()) return await open.answer(payload, startedAt, this.doors.values());
       this.#stop();
+      setJournalAside(this.#place.stateDir);
       return { status: 'unbound' };
     } catch (failure) {
       if (!(failure instanceof Refusal)) logFault(failure);

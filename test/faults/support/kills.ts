@@ -35,7 +35,7 @@ export const KILLS: readonly Fault[] = [
   },
   {
     name: 'provider killed',
-    times: 20,
+    times: 30,
     inject: (world, chance) =>
       world.underLoad(async () => {
         await chance.moment(30);

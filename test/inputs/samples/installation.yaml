@@ -1,0 +1,4 @@
+compute: local
+logLevel: info
+local:
+  openclaw: [node, /opt/café/openclaw.mjs]
