@@ -53,6 +53,9 @@ function callOf(request: JsonObject, host: Host): Call | undefined {
   const portable = PORTABLE_TOOLS.find((each) => each === name);
   if (portable && typeof input[portable === 'bash' ? 'command' : 'path'] !== 'string') return undefined;
   const tool = portable ? host.tools.portableCall(portable, input) : host.tools.call(name, input, null);
+  // A misspelt portable name would pass as a tool that no rule is about.
+  const plainName = name.normalize('NFKC').toLowerCase().replace(/\W/g, '');
+  if (!tool.portableName && PORTABLE_TOOLS.some((each) => each === plainName)) return undefined;
   return { event: 'tool.before', sessionId: null, cwd: resolve(asText(request.cwd) ?? '.'), tool, native: request };
 }
 

@@ -1,9 +1,10 @@
 import { isObject } from '../engine/json.ts';
+import { limitPassed, outlineOf } from '../engine/json-limits.ts';
 import type { Host, Message } from '../hosts/host.ts';
 import { unreadablePayload } from '../hosts/tools.ts';
 import type { Door } from './door.ts';
-import { limitPassed, outlineOf } from './payload-limits.ts';
 
+export const LARGEST_PAYLOAD_BYTES = 32 * 1024 * 1024;
 const UTF8 = new TextDecoder();
 
 export interface Decoded {
@@ -18,7 +19,7 @@ export function decodePayload(bytes: Buffer, door: Pick<Door, 'launch' | 'route'
   let overLimit: string | undefined;
   try {
     const json = UTF8.decode(bytes);
-    overLimit = limitPassed(json, bytes.length);
+    overLimit = bytes.length > LARGEST_PAYLOAD_BYTES ? `${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB` : limitPassed(json);
     payload = JSON.parse(overLimit ? outlineOf(json) : json);
   } catch {
     throw unreadablePayload('It is not JSON.');

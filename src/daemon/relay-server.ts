@@ -8,7 +8,7 @@
 import type { Socket } from 'node:net';
 import type { Daemon } from './daemon.ts';
 import type { OpenDoor, Reply } from './open-door.ts';
-import { LARGEST_PAYLOAD_BYTES } from './payload-limits.ts';
+import { LARGEST_PAYLOAD_BYTES } from './payload.ts';
 
 const LONGEST_GREETING = 256;
 /** Any local user can connect. Past this many connections that have shown no secret, the oldest is dropped. */

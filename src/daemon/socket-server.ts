@@ -7,7 +7,7 @@ import type { Control, DaemonCard } from './control.ts';
 import type { Daemon } from './daemon.ts';
 import { isSameSecret } from './open-door.ts';
 import { logFault } from './own-fault.ts';
-import { LARGEST_PAYLOAD_BYTES } from './payload-limits.ts';
+import { LARGEST_PAYLOAD_BYTES } from './payload.ts';
 
 const METHODS: ReadonlySet<string> = new Set<keyof Control>([
   'status',

@@ -5,8 +5,13 @@ export const LONGEST_LINE_BYTES = 64 * 2 ** 20;
 
 const NEWLINE = 0x0a;
 
-/** The lines of a file, a batch at a time, with undefined for one that is too long. `onBytes` hears of each read. */
-export async function* linesOf(file: string, onBytes: (count: number) => void): AsyncGenerator<(string | undefined)[]> {
+/** The lines of a file, which may be packed. `onBytes` hears of each read. */
+export function linesOf(file: string, onBytes: (count: number) => void): ReturnType<typeof splitLines> {
+  return splitLines(chunksOf(file, onBytes));
+}
+
+/** A batch of lines at a time, with undefined for one that is too long. */
+export async function* splitLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<(string | undefined)[]> {
   let parts: Uint8Array[] = [];
   let length = 0;
   const take = (part: Uint8Array) => {
@@ -20,7 +25,7 @@ export async function* linesOf(file: string, onBytes: (count: number) => void): 
     return line;
   };
 
-  for await (const chunk of chunksOf(file, onBytes)) {
+  for await (const chunk of chunks) {
     const lines: (string | undefined)[] = [];
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; start = end + 1, end = chunk.indexOf(NEWLINE, start)) {

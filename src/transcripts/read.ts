@@ -1,7 +1,11 @@
 import { isObject } from '../engine/json.ts';
+import { limitPassed } from '../engine/json-limits.ts';
 import { FORMATS } from './files.ts';
 import type { RecordedCall, RecordReader } from './format.ts';
 import { linesOf } from './lines.ts';
+
+/** In characters. Whatever a shorter line holds is cheap to parse, and too shallow to overflow a stack. */
+const LARGE_LINE = 4096;
 
 export interface PlacedCall extends RecordedCall {
   readonly file: string;
@@ -33,6 +37,7 @@ export class TranscriptReader {
       if (json === '') return [];
       isEmpty = false;
       try {
+        if (json && json.length > LARGE_LINE && limitPassed(json)) throw new Error('It is too deep or too wide.');
         const record: unknown = JSON.parse(json ?? '');
         if (!isObject(record)) throw new Error('A record is an object.');
         read ??= FORMATS.find((format) => format.recognizes(record))?.reader();

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DaemonClient } from '../../src/daemon/client.ts';
-import { LARGEST_PAYLOAD_BYTES } from '../../src/daemon/payload-limits.ts';
+import { LARGEST_PAYLOAD_BYTES } from '../../src/daemon/payload.ts';
 import { post } from '../../src/hosts/plugin-http.ts';
 import { tokenNamed } from '../support/contract.ts';
 import { impersonateDaemon, relayTicket } from '../support/false-daemon.ts';

@@ -76,7 +76,7 @@ test('a blocked command is allowed once it is quoted as data', () => {
   fc.assert(property, SETTINGS);
 });
 
-test('no text makes the guard throw', () => {
+test('no text makes the guard throw', { timeout: 3_600_000 }, () => {
   const pieces = [...new Set([...blocked, ...allowed].flatMap((command) => command.split(/(?=[ "'(){}$])/)))];
   const piece = fc.oneof(
     { weight: 8, arbitrary: fc.constantFrom(...pieces) },
@@ -93,7 +93,7 @@ test('no text makes the guard throw', () => {
       effects({ command: text, files: [{ access: 'search', path: text, glob: text }] });
     },
   );
-  fc.assert(property, { ...SETTINGS, numRuns: 1500 });
+  fc.assert(property, { ...SETTINGS, numRuns: Number(process.env.REINS_FUZZ_RUNS ?? 1500) });
 });
 
 test.each([

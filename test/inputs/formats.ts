@@ -21,6 +21,7 @@ import { checkBuiltin } from '../../src/providers/config-checks.ts';
 import { EnvFiles } from '../../src/providers/redact/env-files.ts';
 import { TranscriptReader } from '../../src/transcripts/read.ts';
 import { sceneOf } from '../support/scene.ts';
+import { writeFiles } from '../support/scratch.ts';
 
 export interface Format {
   /** In `samples/`. */
@@ -47,7 +48,11 @@ export const FORMATS: readonly Format[] = [
   {
     sample: 'agent.hcl',
     read(file) {
-      const { agent, diagnostics } = loadAgentFile(readSource(file), { file, env: {}, builtinSchemas: BUILTIN_SCHEMAS });
+      const { agent, diagnostics } = loadAgentFile(readSource(file), {
+        file,
+        env: {},
+        builtinSchemas: BUILTIN_SCHEMAS,
+      });
       const sources = [...(agent?.providers ?? [])].map(([name, { source }]) => [name, source]);
       return unlessRefused(diagnostics, [sources, agent?.policies.map(({ action }) => action), agent?.settings]);
     },
@@ -55,7 +60,8 @@ export const FORMATS: readonly Format[] = [
   {
     sample: 'agent.lock.hcl',
     place: '.agent/agent.lock.hcl',
-    read: (file) => readDistribution(join(file, '../../agent.hcl'), { env: { HOME: dirname(file) }, unset: 'error' }).locked,
+    read: (file) =>
+      readDistribution(join(file, '../../agent.hcl'), { env: { HOME: dirname(file) }, unset: 'error' }).locked,
   },
   {
     sample: 'openclaw.json',
@@ -106,3 +112,15 @@ export const FORMATS: readonly Format[] = [
 ];
 
 export const sampleText = (name: string) => readFileSync(packageFile(`test/inputs/samples/${name}`), 'utf8');
+
+/** What the reader makes of `content`, saved in `folder`: its meaning, or its diagnostics. */
+export async function readAs(format: Format, folder: string, content: string | Uint8Array) {
+  const name = format.place ?? format.sample;
+  writeFiles(folder, { [name]: content });
+  try {
+    return { meaning: await format.read(join(folder, name)), faults: [] };
+  } catch (failure) {
+    if (failure instanceof Refusal) return { faults: failure.diagnostics };
+    throw failure;
+  }
+}

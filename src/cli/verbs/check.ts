@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { visible } from '../../diagnostics/render.ts';
+import { limitPassed } from '../../engine/json-limits.ts';
+import { LONGEST_LINE_BYTES, splitLines } from '../../transcripts/lines.ts';
 import type { ConfigOption, JsonOption } from '../context.ts';
 import { CALL_SHAPE, type Judgement, openJudge } from '../judge.ts';
 
@@ -9,23 +10,24 @@ export async function check(
   options: ConfigOption & JsonOption & { agent?: string },
 ): Promise<number> {
   const judge = await openJudge(options, 'ask');
-  const lines =
-    command === undefined
-      ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })[Symbol.asyncIterator]()
-      : [JSON.stringify({ tool: 'bash', input: { command } })];
+  const batches =
+    command === undefined ? splitLines(process.stdin) : [[JSON.stringify({ tool: 'bash', input: { command } })]];
 
   // If the reader goes away early, not every line has passed.
   process.exitCode = 1;
   let blocked = false;
   let lineNumber = 0;
   try {
-    for await (const line of lines) {
-      lineNumber++;
-      if (!line.trim()) continue;
-      const verdict = (await judge.decide(parsed(line))) ?? unreadable(lineNumber);
-      blocked ||= verdict.decision === 'block';
-      if (!process.stdout.write(`${options.json ? JSON.stringify(verdict) : describe(verdict)}\n`))
-        await once(process.stdout, 'drain');
+    for await (const lines of batches) {
+      for (const line of lines) {
+        lineNumber++;
+        if (line?.trim() === '') continue;
+        const limit = line === undefined ? `${LONGEST_LINE_BYTES / 2 ** 20} MiB` : limitPassed(line);
+        const verdict = (line && !limit && (await judge.decide(parsed(line)))) || unreadable(lineNumber, limit);
+        blocked ||= verdict.decision === 'block';
+        if (!process.stdout.write(`${options.json ? JSON.stringify(verdict) : describe(verdict)}\n`))
+          await once(process.stdout, 'drain');
+      }
     }
   } finally {
     await judge.close();
@@ -42,8 +44,9 @@ function parsed(line: string): unknown {
 }
 
 /** Such a line still gets its line of output, so that the two stay in step. */
-function unreadable(lineNumber: number): Judgement {
-  return { decision: 'block', rule: 'unreadable_line', reason: `Line ${lineNumber} is not ${CALL_SHAPE}.` };
+function unreadable(lineNumber: number, limit: string | undefined): Judgement {
+  const fault = limit ? `over the limit of ${limit}` : `not ${CALL_SHAPE}`;
+  return { decision: 'block', rule: 'unreadable_line', reason: `Line ${lineNumber} is ${fault}.` };
 }
 
 function describe({ decision, rule, reason, input, failure }: Judgement): string {

@@ -1,5 +1,5 @@
 // The rules for what a provider says of its own config.
-import { shortName } from '../hcl/syntax.ts';
+import { shownName } from '../hcl/syntax.ts';
 import { ATTRIBUTE_TYPES, type Config, type ConfigAttribute, type ConfigValue } from './model.ts';
 
 const MOST_DEPTH = 64;
@@ -35,7 +35,7 @@ function listFaults(list: unknown, owners: readonly string[]): string[] {
     if (!isRecord(attribute) || !isString(attribute.name) || !attribute.name) {
       return `Attribute ${index + 1}${where} needs a name.`;
     }
-    const path = [...owners, shortName(attribute.name)];
+    const path = [...owners, shownName(attribute.name)];
     const isRepeated = names.has(attribute.name);
     names.add(attribute.name);
     const own = isRepeated ? 'is declared twice' : formFault(attribute, owners.length === 0);

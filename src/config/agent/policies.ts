@@ -1,6 +1,6 @@
 import { filled, objectOf, oneOf } from '../hcl/readers.ts';
 import type { Section } from '../hcl/section.ts';
-import { shortName } from '../hcl/syntax.ts';
+import { shownName } from '../hcl/syntax.ts';
 import { MATCH_KINDS, POLICY_ACTIONS, type Policy, type PolicyMatch, RISKS } from './model.ts';
 import type { ProviderName } from './providers.ts';
 
@@ -24,7 +24,7 @@ export function readPolicies(root: Section, providerName: ProviderName): Policy[
     const key = matchKey(match);
     const rival = byMatch.get(key);
     if (rival) {
-      const both = `${shortName(rival.name)} (line ${rival.range.start.line}) and ${shortName(name)}`;
+      const both = `${shownName(rival.name)} (line ${rival.range.start.line}) and ${shownName(name)}`;
       section.site.refuse('policy_conflict', `The policies ${both} have the same match, so neither can win. Keep one.`);
     } else {
       byMatch.set(key, policy);

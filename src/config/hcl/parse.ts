@@ -1,7 +1,7 @@
 import { Cursor } from './cursor.ts';
 import { parseExpression } from './expressions.ts';
 import { HclFault } from './fault.ts';
-import { type Attribute, type Block, type Body, type Name, shortName } from './syntax.ts';
+import { type Attribute, type Block, type Body, type Name, shownName } from './syntax.ts';
 import { parseQuoted } from './templates.ts';
 
 const ONE_ARGUMENT =
@@ -29,7 +29,7 @@ function parseBody(cursor: Cursor, opening?: number): Body {
       if (attributes.has(name.name)) {
         throw new HclFault(
           'duplicate_argument',
-          `The argument ${shortName(name.name)} is already set in this body.`,
+          `The argument ${shownName(name.name)} is already set in this body.`,
           name,
         );
       }

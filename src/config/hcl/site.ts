@@ -1,7 +1,7 @@
 import { error, type Path, type Range, warning } from '../../diagnostics/diagnostic.ts';
 import { hiddenKey, readsAsName } from '../../diagnostics/keys.ts';
 import type { Reading } from './reading.ts';
-import { type Expression, type ObjectItem, type Span, shortName } from './syntax.ts';
+import { type Expression, type ObjectItem, type Span, shownName } from './syntax.ts';
 
 /** The place of a value or a block, at which its faults are recorded. */
 export class Site {
@@ -34,7 +34,7 @@ export class Site {
 
   /** Something named inside this, or missing from it. */
   child(name: string, node: Span | Expression = this.#node): Site {
-    return new Site(this.reading, [...this.path, shortName(name)], node);
+    return new Site(this.reading, [...this.path, shownName(name)], node);
   }
 
   /** An item of this list. If the list was computed, its range is that of the whole. */

@@ -1,5 +1,6 @@
 // The tree of HCL's native syntax. It keeps parentheses and template wrappers, since the rule for secrets is about
 // how a value is written.
+import { readsAsName } from '../../diagnostics/keys.ts';
 
 /** Offsets in the text, in UTF-16 units. `to` is just past the last character. */
 export interface Span {
@@ -11,10 +12,11 @@ export interface Name extends Span {
   readonly name: string;
 }
 
-const LONGEST_NAME = 128;
+/** Anything shorter, such as `k8s`, is too short to be a key. */
+const SHORTEST_HIDDEN = 12;
 
-/** A label or an argument's name, as a diagnostic shows it. */
-export const shortName = (name: string) => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
+/** A label or an argument's name, as a diagnostic shows it. One that could be a value in the wrong place is not shown. */
+export const shownName = (name: string) => (name.length < SHORTEST_HIDDEN || readsAsName(name) ? name : '<name>');
 
 export interface Body {
   /** Both in the order of the text. No two attributes share a name. */

@@ -4,8 +4,24 @@ import { hiddenKeyIndex } from '../../diagnostics/keys.ts';
 import { positionsIn } from '../../diagnostics/position.ts';
 import type { Json } from '../../engine/json.ts';
 import { decodeSource } from '../source.ts';
+import { STRAY_TEXTS, type StrayText, strayTextNear } from '../stray-text.ts';
 
 const MOST_WARNINGS = 100;
+/** The parser needs about a kilobyte for each value. */
+const MOST_SEPARATORS = 100_000;
+
+const STRAY_IN_JSON5: readonly StrayText[] = [
+  ...STRAY_TEXTS,
+  [/(?<=^[ \t]{0,80})#/m, 'A comment must start with //.'],
+  [/(?<=(?:^|[:,[{])[ \t]{0,80})[“‘]/m, 'A curly quote stands where a straight one is needed.'],
+];
+
+function hasTooManyValues(text: string): boolean {
+  const separator = /[,[{]/g;
+  let count = 0;
+  while (count <= MOST_SEPARATORS && separator.test(text)) count++;
+  return count > MOST_SEPARATORS;
+}
 
 export interface Place {
   readonly file: string;
@@ -57,6 +73,11 @@ export function readJson5(bytes: Uint8Array, file: string, mostDepth: number): {
     return { place, fields };
   }
 
+  if (text.trim() === '') throw new Refusal(error('syntax', 'The file is empty.', placeAt(0)));
+  if (hasTooManyValues(text)) {
+    const message = `The file has too many values: over ${MOST_SEPARATORS} commas and opening brackets.`;
+    throw new Refusal(error('file_too_large', message, placeAt(0)));
+  }
   let body: ValueNode;
   try {
     body = parse(text, { mode: 'json5' }).body;
@@ -64,6 +85,8 @@ export function readJson5(bytes: Uint8Array, file: string, mostDepth: number): {
     // The parser recurses, and has no limit of its own.
     if (failure instanceof RangeError) throw tooDeep(mostDepth, placeAt(0));
     const { offset = text.length } = failure as { offset?: number };
+    const stray = strayTextNear(text, offset, STRAY_IN_JSON5);
+    if (stray) throw new Refusal(error('syntax', `This is not valid JSON5. ${stray.cause}`, placeAt(stray.offset)));
     const remedy = 'Look for a missing comma, quote or bracket at or before this place.';
     throw new Refusal(error('syntax', 'This is not valid JSON5.', { remedy, ...placeAt(Math.max(0, offset)) }));
   }

@@ -1,4 +1,5 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { STRAY_TEXTS, type StrayText, strayTextNear } from '../stray-text.ts';
 
 export interface SyntaxFault {
   readonly code: string;
@@ -49,14 +50,11 @@ const EXPLANATIONS: readonly (readonly [RegExp, string])[] = [
   [/^end of the stream/, 'This does not belong to what stands above it. Check the indentation, brackets and colons.'],
 ];
 
-/** What gets pasted or left in a file. The parser stumbles on it or soon after, and for a reason that misleads. */
-const STRAY_TEXTS: readonly (readonly [RegExp, string])[] = [
-  [/^(<{7}|={7}|>{7})/m, 'It holds the marks of a merge conflict.'],
-  [/^```/m, 'It holds a Markdown code fence.'],
+const STRAY_IN_YAML: readonly StrayText[] = [
+  ...STRAY_TEXTS,
   [/(?<=^[ \t]{0,80})\/[/*]/m, 'A comment must start with #.'],
   [/(?<=^|[:-]|^ {1,80})[\u00a0\u3000]/m, 'A no-break or wide space stands where a plain space is needed.'],
 ];
-const STRAY_REACH = 200;
 
 function explain(reason: string, text: string, offset: number): SyntaxFault {
   if (reason.startsWith('nesting exceeded')) return { code: 'too_deep', message: TOO_DEEP, offset };
@@ -65,10 +63,7 @@ function explain(reason: string, text: string, offset: number): SyntaxFault {
     message: `This is not valid YAML or JSON. ${cause}`.trim(),
     offset: at,
   });
-  const from = offset < STRAY_REACH ? 0 : text.lastIndexOf('\n', offset - STRAY_REACH) + 1;
-  for (const [pattern, cause] of STRAY_TEXTS) {
-    const index = text.slice(from, offset + 8).search(pattern);
-    if (index >= 0) return fault(cause, from + index);
-  }
+  const stray = strayTextNear(text, offset, STRAY_IN_YAML);
+  if (stray) return fault(stray.cause, stray.offset);
   return fault(EXPLANATIONS.find(([pattern]) => pattern.test(reason))?.[1] ?? '', offset);
 }

@@ -10,6 +10,9 @@ import { Shell } from './shell/shell.ts';
 import { Variables } from './shell/variables.ts';
 import { walkScript } from './shell/walk.ts';
 
+/** In characters. The parser reads the whole text before any work is counted, and needs some hundred bytes for each. */
+const LONGEST_CALL = 2 * 1024 * 1024;
+
 /** Lists what a tool call would do. It runs nothing, and takes time in proportion to the call's size. */
 export function analyse(intent: Intent, cwd: string, surroundings: Surroundings): Facts {
   const { command = '', script, workdir, env, files = [] } = intent;
@@ -17,6 +20,7 @@ export function analyse(intent: Intent, cwd: string, surroundings: Surroundings)
   const recorder = new Recorder(surroundings, size);
   const shell = new Shell(recorder, cwd, new Variables(env ? { ...surroundings.env, ...env } : surroundings.env));
   try {
+    if (size > LONGEST_CALL) throw new LimitReached();
     if (workdir) shell.cwd = shell.resolve(expandHome(withoutMarks(workdir), surroundings.home));
     for (const file of files) followFile(file, shell);
     if (command) walkScript(withoutMarks(command), shell);

@@ -18,6 +18,8 @@ export interface Job {
 }
 
 const MOST_WORKERS = 4;
+/** A worker that needs more is ended, and its step fails. The daemon goes on. */
+const MOST_HEAP_MB = 512;
 const IDLE_MS = 30_000;
 
 /** Each with the timer that ends it. An idle worker does not keep the process alive. */
@@ -80,7 +82,10 @@ async function ask(job: Job, signal: AbortSignal): Promise<readonly Effect[]> {
 }
 
 function startWorker(): Worker {
-  const worker = new Worker(packageFile('dist/lib/worker.js'), { execArgv: [] });
+  const worker = new Worker(packageFile('dist/lib/worker.js'), {
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+  });
   return worker.on('error', () => leaveIdle(worker));
 }
 

@@ -1,8 +1,7 @@
 // JSON.parse has no limits of its own, and a few megabytes of brackets would cost it a gigabyte.
 
-export const LARGEST_PAYLOAD_BYTES = 32 * 1024 * 1024;
-export const DEEPEST_PAYLOAD = 256;
-export const MOST_PAYLOAD_VALUES = 500_000;
+const DEEPEST = 256;
+const MOST_VALUES = 500_000;
 
 /** Enough for any host's envelope. */
 const OUTLINE = { depth: 4, members: 32 };
@@ -27,18 +26,18 @@ function endOfString(json: string, start: number): number {
   return json.length;
 }
 
-/** The limit that a payload of `size` bytes is over, if any. */
-export function limitPassed(json: string, size: number): string | undefined {
-  if (size > LARGEST_PAYLOAD_BYTES) return `${LARGEST_PAYLOAD_BYTES / 2 ** 20} MiB`;
+/** The limit of nesting or of values that the text is over, if any. */
+export function limitPassed(json: string): string | undefined {
+  if (json.length <= DEEPEST) return undefined;
   let [depth, values] = [0, 0];
   scan(json, (mark) => {
     if (mark === 'close') depth--;
     else values++;
     if (mark === 'open') depth++;
-    return depth > DEEPEST_PAYLOAD || values > MOST_PAYLOAD_VALUES;
+    return depth > DEEPEST || values > MOST_VALUES;
   });
-  if (depth > DEEPEST_PAYLOAD) return `${DEEPEST_PAYLOAD} levels of nesting`;
-  return values > MOST_PAYLOAD_VALUES ? `${MOST_PAYLOAD_VALUES} values` : undefined;
+  if (depth > DEEPEST) return `${DEEPEST} levels of nesting`;
+  return values > MOST_VALUES ? `${MOST_VALUES} values` : undefined;
 }
 
 /** The JSON with its deep collections emptied and its long ones cut. It still says which call it is, and in what shape to deny it. */

@@ -1,0 +1,94 @@
+// Every verb, where the home, the project, the files and Reins itself have awkward names.
+import { chmodSync, cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../src/process/installation.ts';
+import { quoteForShell } from '../../src/process/quote.ts';
+import { startChatModel } from '../kernel/chat-model.ts';
+import { run, start } from '../support/command.ts';
+import { BY_THE_GUARD, DESTRUCTIVE, Hook } from '../support/hooks.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { Workspace } from '../support/workspace.ts';
+import { sampleText } from './formats.ts';
+
+const ODD = `it's "a" $b \`c\` [d]* (é) 日本 #%20&;`;
+const LONG = { timeout: 240_000 };
+
+function oddMachine() {
+  const space = new Workspace({}, { homeName: `home ${ODD}`, projectName: `project ${ODD}` });
+  const installation = join(space.root, `reins ${ODD}`);
+  for (const part of ['dist/lib', 'dist/assets', 'package.json'])
+    cpSync(packageFile(part), join(installation, part), { recursive: true });
+  symlinkSync(packageFile('node_modules'), join(installation, 'node_modules'));
+  const argv = [process.execPath, join(installation, 'dist/lib/reins.js')];
+  const options = { cwd: space.project, env: space.env };
+  async function succeed(...args: string[]): Promise<string> {
+    const { status, stdout, stderr } = await run([...argv, ...args], options);
+    expect(status, `${args}: ${stdout}${stderr}`).toBe(0);
+    return stdout;
+  }
+  return { space, argv, options, succeed };
+}
+
+test('the verbs of policies and hooks', LONG, async () => {
+  const { space, argv, options, succeed } = oddMachine();
+  const [policy, transcript] = [`${ODD}.yaml`, `${ODD}.jsonl`];
+  space.write({ [policy]: sampleText('aw.yaml'), [transcript]: sampleText('transcript.jsonl') });
+  writeFiles(space.home, { 'bin/claude': '#!/bin/sh\npwd\n' });
+  chmodSync(join(space.home, 'bin/claude'), 0o755);
+  space.env.PATH = `${space.home}/bin:${space.env.PATH}`;
+
+  for (const args of [['init'], ['trust', 'aw.yaml'], ['validate', policy], ['admit', policy], ['demo']])
+    await succeed(...args);
+  expect(await succeed('replay', '--config', policy, transcript)).toContain('git.reset-hard');
+  expect(await succeed('run', '--config', policy, 'claude')).toBe(`${space.project}\n`);
+  expect(await succeed('check', `rm -rf ${quoteForShell(space.path('dist'))}`)).toBe('allow\n');
+
+  const hook = new Hook(space, (await succeed('hook', 'claude', '--print', '--config', policy)).trim());
+  expect(await hook.before(DESTRUCTIVE)).toMatch(BY_THE_GUARD);
+  expect(await hook.before(`rm -rf ${quoteForShell(space.project)}`)).toContain('delete.project');
+  expect(await hook.before(`rm ${quoteForShell(policy)}`)).toContain('self.policy');
+  expect(await hook.before(`rm -r ${quoteForShell(space.stateDir)}`)).toContain('self.');
+  for (const verb of ['daemon reload', 'daemon status', 'audit verify']) await succeed(...verb.split(' '));
+  expect(await succeed('audit')).toContain('git.reset-hard');
+  const atTerminal = async (...args: string[]) => {
+    const command = [...argv, ...args].map(quoteForShell).join(' ');
+    const script =
+      process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
+    return (await run(['script', ...script], options)).stdout;
+  };
+  expect(await atTerminal('allow')).toContain(DESTRUCTIVE);
+  await atTerminal('pause', '1m');
+  expect(await hook.before(DESTRUCTIVE)).toBe('allowed');
+  await atTerminal('pause', '0');
+
+  await succeed('install', 'gemini');
+  const { hooks } = JSON.parse(readFileSync(join(space.home, '.gemini/settings.json'), 'utf8'));
+  const installed = new Hook(space, hooks.BeforeTool[0].hooks[0].command);
+  const call = installed.payload(DESTRUCTIVE, { hook_event_name: 'BeforeTool', tool_name: 'run_shell_command' });
+  expect((await installed.raw(call)).stdout).toContain('Blocked by Reins');
+  expect((await run([...argv, 'doctor', '--no-probe', 'gemini'], options)).stdout).toMatch(/ok +daemon/i);
+  for (const verb of ['uninstall gemini', 'daemon stop', 'daemon start']) await succeed(...verb.split(' '));
+});
+
+test('the verbs of the kernel and the fleet', LONG, async () => {
+  const { space, argv, options, succeed } = oddMachine();
+  const model = await startChatModel(['Done.']);
+  space.write({
+    'agent.hcl': sampleText('agent.hcl').replace('http://127.0.0.1:8080', model.url),
+    [`${ODD}.yaml`]: sampleText('fleet.yaml'),
+    [`${ODD}.json`]: sampleText('request.json'),
+  });
+  for (const args of [['trust'], ['lock'], ['admit', 'agent.hcl'], ['admit', `${ODD}.json`]]) await succeed(...args);
+  expect(await succeed('agent', '-p', 'Hello')).toBe('Done.\n');
+
+  const data = ['--data', join(space.home, ODD)];
+  const plane = start([...argv, 'fleet', 'serve', '--port', '0', ...data], options);
+  try {
+    await expect.poll(async () => (await run([...argv, 'fleet', 'get', 'keys', ...data], options)).status).toBe(0);
+    expect(await succeed('fleet', 'apply', '-f', `${ODD}.yaml`, '--dry-run', ...data)).toContain('helper');
+  } finally {
+    plane.child.kill();
+    await plane.done;
+  }
+});
