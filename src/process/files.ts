@@ -1,4 +1,5 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. Only its owner can read it. */
@@ -23,11 +24,24 @@ const CAUSES: Readonly<Record<string, readonly [cause: string, remedy: string]>>
 
 /** The Refusal for an error of the system's, such as a full disk. Undefined for any other error. */
 export function fileFailure(failure: unknown): Refusal | undefined {
-  const { code, syscall, path } = Object(failure) as NodeJS.ErrnoException;
-  if (!code || !syscall) return undefined;
+  const { code: given, syscall, path } = Object(failure) as NodeJS.ErrnoException;
+  if (!given || !syscall) return undefined;
+  // A recursive mkdir reports ENOENT whatever stopped it.
+  const code = (syscall === 'mkdir' && given === 'ENOENT' && path && obstacleAbove(path)) || given;
   const [cause, remedy] = CAUSES[code] ?? [
     `The system refused to ${syscall}`,
     'Check that the path exists, that you may write there, and that the disk has room.',
   ];
   return new Refusal(error('system_error', `${cause} (${code}).`, { file: path, remedy }));
+}
+
+/** Why the nearest folder that exists above `path` cannot be written to, if it cannot. */
+function obstacleAbove(path: string): string | undefined {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return undefined;
+  } catch (failure) {
+    const { code } = failure as NodeJS.ErrnoException;
+    return code === 'ENOENT' && dirname(path) !== path ? obstacleAbove(dirname(path)) : code;
+  }
 }

@@ -56,12 +56,15 @@ const FAULTS: readonly Fault[] = [
     async inject(world) {
       // The system refuses this while a file is open for writing, so it is a second mount, over the first.
       mount('--bind', '-o', 'ro', world.stateDir, world.stateDir);
+      try {
       await world.callAround();
       await world.signalDaemon();
       await world.callAround();
       expect(world.ledger.said).toMatch(/read-only.*Make it writable/s);
       await expectNoLaunch(world, /read-only.*Make it writable/s);
+      } finally {
       execFileSync('umount', ['--lazy', world.stateDir]);
+}
     },
   },
 ];
@@ -71,7 +74,7 @@ test('a full or read-only state folder', { timeout: TIME_LIMIT_MS }, async () =>
   const world = new World();
   mkdirSync(world.stateDir, { recursive: true });
   mount('-t', 'tmpfs', '-o', `size=${DISK_BYTES},mode=700`, 'state', world.stateDir);
-  onTestFinished(() => void execFileSync('umount', ['--lazy', '--recursive', world.stateDir]));
+  onTestFinished(() => void execFileSync('umount', ['--lazy', world.stateDir]));
   await world.open();
   await injectAll(world, FAULTS, () => world.expectSound(false));
   await world.close();
