@@ -57,14 +57,14 @@ const FAULTS: readonly Fault[] = [
       // The system refuses this while a file is open for writing, so it is a second mount, over the first.
       mount('--bind', '-o', 'ro', world.stateDir, world.stateDir);
       try {
-      await world.callAround();
-      await world.signalDaemon();
-      await world.callAround();
-      expect(world.ledger.said).toMatch(/read-only.*Make it writable/s);
-      await expectNoLaunch(world, /read-only.*Make it writable/s);
+        await world.callAround();
+        await world.signalDaemon();
+        await world.callAround();
+        expect(world.ledger.said).toMatch(/read-only.*Make it writable/s);
+        await expectNoLaunch(world, /read-only.*Make it writable/s);
       } finally {
-      execFileSync('umount', ['--lazy', world.stateDir]);
-}
+        execFileSync('umount', ['--lazy', world.stateDir]);
+      }
     },
   },
 ];
