@@ -73,7 +73,7 @@ export function readJson5(bytes: Uint8Array, file: string, mostDepth: number): {
     return { place, fields };
   }
 
-  if (text.trim() === '') throw new Refusal(error('syntax', 'The file is empty.', placeAt(0)));
+  if (text.trim() === '') throw new Refusal(error('syntax', 'This is not valid JSON5. It is empty.', placeAt(0)));
   if (hasTooManyValues(text)) {
     const message = `The file has too many values: over ${MOST_SEPARATORS} commas and opening brackets.`;
     throw new Refusal(error('file_too_large', message, placeAt(0)));

@@ -113,7 +113,10 @@ export const DAMAGE: readonly Fault[] = TARGETS.map(
       let file = '';
       await afterCrash(world, () => {
         file = target.file(world);
-        writeFileSync(file, (harms[turn % harms.length] ?? emptied)(readFileSync(file), chance));
+        const harmed = (harms[turn % harms.length] ?? emptied)(readFileSync(file), chance);
+        // A new file, or a reader of the store that is still open here could write its pages back.
+        rmSync(file);
+        writeFileSync(file, harmed);
       });
       await world.callAround();
       if (remedy) expect(world.ledger.said).toMatch(remedy);
