@@ -9,8 +9,8 @@ const isTrialCall = ({ model, hook_event_name }: JsonObject) =>
 /** The trial turn is no event of the agent's, and the Gateway's own daemon judges the Gateway's tools. */
 export function inHarness(message: Message): Message {
   const { payload } = message;
-  if (payload.model !== PROOF_MODEL && !asText(payload.tool_name)?.startsWith(GATEWAY_TOOLS)) return message;
-  return { ...message, call: undefined, proof: isTrialCall(payload) ? 'live' : undefined };
+  const isOwn = payload.model !== PROOF_MODEL && !asText(payload.tool_name)?.startsWith(GATEWAY_TOOLS);
+  return { ...message, call: isOwn ? message.call : undefined, proof: isTrialCall(payload) ? 'live' : undefined };
 }
 
 export const trialAnswer = ({ payload }: Message): Answer | undefined =>
