@@ -1,5 +1,5 @@
-// Real Tabs at a real terminal. All that is on the PATH there is a `reins` that notes the arguments of each start.
-import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
+// Real Tabs at a real terminal. Its PATH has only `ls`, for fish, and a `reins` that notes each start.
+import { chmodSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/process/installation.ts';
@@ -28,7 +28,7 @@ const LINES: [string, string][] = [
   ['completion fi\t', 'completion|fish'],
   // Neither what is hidden, nor a file where none fits.
   ['fleet superv\t', 'fleet|superv'],
-  ['agent --doo\t', 'agent|--doo'],
+  ['prepare-h\t', 'prepare-h'],
   ['pause my\t', 'pause|my'],
 ];
 
@@ -45,7 +45,9 @@ test.each([
     '.config/fish/completions/reins.fish',
     [debian('usr/bin/fish'), '--private'],
     {
-      '.config/fish/config.fish': 'function fish_prompt; end; set fish_autosuggestion_enabled 0',
+      '.config/fish/config.fish': `set fish_complete_path ~/.config/fish/completions
+set fish_function_path ${debian('usr/share/fish/functions')}
+function fish_prompt; end; set fish_autosuggestion_enabled 0`,
     },
   ],
 ])('%s completes verbs, flags and values from %s', async (shell, file, argv, files) => {
@@ -59,6 +61,7 @@ test.each([
     'work/dart': '',
   });
   chmodSync(join(home, 'bin/reins'), 0o755);
+  symlinkSync('/bin/ls', join(home, 'bin/ls'));
   // Or fish would start to make completions from every manual page.
   mkdirSync(join(home, '.local/share/fish/generated_completions'), { recursive: true });
   const command = ['/usr/bin/env', `PATH=${home}/bin`, ...argv].map(quoteForShell).join(' ');
