@@ -110,3 +110,11 @@ test('coverage gives the refusal and the holes of the route that is asked for', 
     { name: 'block', level: 'full' },
   ]);
 });
+
+test('an agent whose hooks have not loaded is not shown as live', async () => {
+  const agents = { quiet: { adapter: 'gemini', argv: ['/bin/sh', '-c', 'exec sleep 60'] } };
+  const space = new Workspace({ 'aw.yaml': policyOf({ agents }) });
+  const { api } = await startConsole(space, '--config', 'aw.yaml');
+  space.startReins(['run', '--config', 'aw.yaml', 'quiet']);
+  await expect.poll(async () => (await api('running')).data).toMatchObject([{ name: 'quiet', hooks: 'not_live' }]);
+});

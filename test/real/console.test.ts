@@ -1,4 +1,4 @@
-// Each page in Chromium, against a real daemon and a real control plane. No command here is ever run.
+// Each page in Chromium, against a real daemon and a real control plane. Dangerous commands are only ever data.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
@@ -6,11 +6,13 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startConsole } from '../console/support.ts';
 import { Api, fleetPolicy, valuesOf } from '../fleet/support/api.ts';
 import { askGateway, Machine } from '../fleet/support/machine.ts';
+import { takeTurn } from '../support/agent.ts';
 import { tokenNamed } from '../support/contract.ts';
 import { DESTRUCTIVE, Hook } from '../support/hooks.ts';
 import { jsonLines, Workspace } from '../support/workspace.ts';
 import { expectAccessible, openPage, textOf } from './support/browser.ts';
 import { launchBrowser } from './support/chromium.ts';
+import { claudeAgent } from './support/claude.ts';
 
 let browser: Browser;
 beforeAll(async () => {
@@ -106,6 +108,11 @@ test('Coverage names the holes and the running agents, and the playground judges
   await textOf(card(page, 'Running agents')).toContain('No agent is running');
   await (await Hook.print(space)).before('ls');
   await textOf(rowsOf(page, 'Running agents')).toMatch(/claude\s+Has called\s+reins hook/);
+  const whileItRuns = async () => {
+    await textOf(rowsOf(page, 'Running agents')).toMatch(/claude\s+Live\s+reins run/);
+    return (await claudeAgent.host.rehearsal()).shell('true');
+  };
+  expect((await takeTurn(claudeAgent, space, [whileItRuns])).results).toHaveLength(1);
   const codex = rowsOf(page, 'Hosts').filter({ hasText: 'Codex' });
   await textOf(codex).toMatch(/Has holes\s+Yes\s+Partly/);
   await page.getByRole('combobox', { name: 'Route' }).selectOption('installed');

@@ -1,11 +1,10 @@
-// A run of audit rows in the form in which they are counted. Rows that agree in every field that can be filtered
-// are one kind, so a count looks at each kind and not at each row.
+// Audit rows in the form in which they are counted. A row's shape is all that it can be filtered by but its session,
+// so there are few shapes. Within a block, rows of one shape and session are one kind, and are counted together.
 import type { AuditRow } from '../../audit/record.ts';
-import { NAME_FILTERS, OUTCOMES } from '../vocabulary.ts';
+import type { Outcome } from '../vocabulary.ts';
 
-export const NAMED_FIELDS = [...NAME_FILTERS, 'event'] as const;
-export const KIND_FIELDS = [...NAMED_FIELDS, 'verdict', 'failure'] as const satisfies readonly (keyof AuditRow)[];
-export type NamedField = (typeof NAMED_FIELDS)[number];
+export const KIND_FIELDS = ['session', 'agent', 'project', 'tool', 'rule', 'event', 'verdict', 'failure'] as const;
+export const BLOCK_ROWS = 1024;
 
 /** Rows as columns, oldest first. Each of `kinds` is the JSON list of a row's KIND_FIELDS. */
 export interface Columns {
@@ -15,87 +14,80 @@ export interface Columns {
   readonly kinds: readonly string[];
 }
 
-/** An event that only says that all went on as usual, such as a result that was let through. */
-export const ROUTINE = 0;
-/** Worth listing, though it is not about a tool. */
-export const NOTABLE = 1;
-export const COUNTED = 2;
+/** `routine` only says that all went on as usual. `notable` is worth listing, though it is not about a tool. */
+export type Role = 'routine' | 'notable' | 'counted';
 
-export const BLOCK_ROWS = 1024;
+export interface Shape extends Pick<AuditRow, 'agent' | 'project' | 'tool' | 'rule'> {
+  readonly event: string | null;
+  readonly outcome: Outcome;
+  readonly role: Role;
+}
 
-/** Where each number stands within a kind. The named fields come first, as codes. */
-export const OUTCOME = NAMED_FIELDS.length;
-export const ROLE = OUTCOME + 1;
-export const ROWS = ROLE + 1;
-export const KIND_WIDTH = ROWS + 1;
+/** Gives each distinct value a number. */
+export class Numbered<Value> {
+  /** By number, with the id of the newest row that has it. */
+  readonly entries: { readonly value: Value; lastSeen: number }[] = [];
+  readonly #numbers = new Map<string | null, number>();
 
-/** A number for each value of one field. 0 stands for none. */
-export class Codes {
-  readonly names: string[] = [''];
-  /** By code, the id of the newest row that has it. */
-  readonly lastSeen: number[] = [0];
-  readonly #codes = new Map<string, number>();
-
-  /** -1, which matches nothing, for a name that no row has. */
-  of(name: string): number {
-    return this.#codes.get(name) ?? -1;
+  numberOf(key: string | null): number | undefined {
+    return this.#numbers.get(key);
   }
 
-  add(name: string | null, seenAt: number): number {
-    if (name === null) return 0;
-    const code = this.#codes.get(name) ?? this.names.push(name) - 1;
-    this.#codes.set(name, code);
-    this.lastSeen[code] = Math.max(this.lastSeen[code] ?? 0, seenAt);
-    return code;
+  add(key: string | null, seenAt: number, make: () => Value): number {
+    const number = this.#numbers.get(key) ?? this.entries.length;
+    const entry = this.entries[number];
+    if (entry) entry.lastSeen = Math.max(entry.lastSeen, seenAt);
+    else this.#numbers.set(key, this.entries.push({ value: make(), lastSeen: seenAt }) - 1);
+    return number;
   }
 }
 
 export class Block {
   readonly ids: Float64Array;
   readonly times: Float64Array;
-  readonly micros: Float32Array;
+  readonly micros: Float64Array;
   /** For each row, the number of its kind. */
   readonly kindOf: Uint16Array;
-  /** KIND_WIDTH numbers for each kind. */
-  readonly kinds: Int32Array;
+  /** These three are for each kind. */
+  readonly shapeOf: Int32Array;
+  readonly sessionOf: Int32Array;
+  readonly rowsOf: Int32Array;
   readonly firstId: number;
   readonly lastId: number;
   readonly earliest: number;
   readonly latest: number;
 
   /** It takes at least one row, and at most BLOCK_ROWS. */
-  constructor({ ids, times, micros, kinds }: Columns, codes: Readonly<Record<NamedField, Codes>>) {
-    this.ids = Float64Array.from(ids);
-    this.times = Float64Array.from(times);
-    this.micros = Float32Array.from(micros);
+  constructor({ ids, times, micros, kinds }: Columns, shapes: Numbered<Shape>, sessions: Numbered<string | null>) {
+    this.ids = new Float64Array(ids);
+    this.times = new Float64Array(times);
+    this.micros = new Float64Array(micros);
     this.firstId = ids[0] ?? 0;
     this.lastId = ids.at(-1) ?? 0;
     this.earliest = Math.min(...times);
     this.latest = Math.max(...times);
 
-    const numbers = new Map<string, number>();
-    const lastSeen: number[] = [];
-    this.kindOf = new Uint16Array(kinds.length);
-    kinds.forEach((kind, row) => {
-      const number = numbers.get(kind) ?? numbers.size;
-      if (number === numbers.size) numbers.set(kind, number);
-      this.kindOf[row] = number;
-      lastSeen[number] = ids[row] ?? 0;
+    const own = new Numbered<string>();
+    this.kindOf = new Uint16Array(kinds.map((kind, row) => own.add(kind, ids[row] ?? 0, () => kind)));
+    this.shapeOf = new Int32Array(own.entries.length);
+    this.sessionOf = new Int32Array(own.entries.length);
+    this.rowsOf = new Int32Array(own.entries.length);
+    own.entries.forEach(({ value, lastSeen }, kind) => {
+      const [session = null, ...rest]: (string | null)[] = JSON.parse(value);
+      this.shapeOf[kind] = shapes.add(JSON.stringify(rest), lastSeen, () => shapeFrom(rest));
+      this.sessionOf[kind] = sessions.add(session, lastSeen, () => session);
     });
-    this.kinds = new Int32Array(numbers.size * KIND_WIDTH);
-    for (const [kind, number] of numbers) {
-      const values: (string | null)[] = JSON.parse(kind);
-      const [rule, event, verdict, failure] = values.slice(-4);
-      const outcome = failure ? 'failed' : verdict;
-      const named = NAMED_FIELDS.map((field, at) => codes[field].add(values[at] ?? null, lastSeen[number] ?? 0));
-      const known = Math.max(0, (OUTCOMES as readonly unknown[]).indexOf(outcome));
-      this.kinds.set([...named, known, roleOf(event ?? '', outcome === 'allowed' && !rule)], number * KIND_WIDTH);
-    }
-    for (const number of this.kindOf) (this.kinds[number * KIND_WIDTH + ROWS] as number)++;
+    for (const kind of this.kindOf) (this.rowsOf[kind] as number)++;
   }
 }
 
-function roleOf(event: string, isPlain: boolean): number {
-  if (event === 'tool.before' || (event === 'tool.after' && !isPlain)) return COUNTED;
-  return isPlain && !event.startsWith('reins.') ? ROUTINE : NOTABLE;
+function shapeFrom(values: readonly (string | null)[]): Shape {
+  const [agent = null, project = null, tool = null, rule = null, event = null, verdict, failure] = values;
+  const outcome = (failure ? 'failed' : verdict) as Outcome;
+  return { agent, project, tool, rule, event, outcome, role: roleOf(event, outcome === 'allowed' && !rule) };
+}
+
+function roleOf(event: string | null, isPlain: boolean): Role {
+  if (event === 'tool.before' || (event === 'tool.after' && !isPlain)) return 'counted';
+  return isPlain && !event?.startsWith('reins.') ? 'routine' : 'notable';
 }

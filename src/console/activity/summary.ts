@@ -46,7 +46,7 @@ const TIMED_ROWS = 1000;
 const MOST_BUCKETS = 60;
 const STEPS = [1, 5, 15, 30].map((n) => n * MINUTE_MS).concat([1, 3, 6, 12].map((n) => n * HOUR_MS));
 
-export function summarize({ tally, rows, progress, notes }: Records, query: ActivityQuery, now: number) {
+export function summarize({ tally, rows, progress, notes, isFleet }: Records, query: ActivityQuery, now: number) {
   const selection = selectionOf(query, now);
   const from = query.range === 'all' ? Math.max(0, Math.min(tally.earliest, now - HOUR_MS)) : selection.since;
   const layout = bucketsFor(from, now, Number(query.zone ?? 0) * MINUTE_MS);
@@ -61,7 +61,8 @@ export function summarize({ tally, rows, progress, notes }: Records, query: Acti
     rows: rows(ids.slice(0, PAGE_ROWS)).reverse(),
     /** The `before` of the next page. */
     older: ids.length > PAGE_ROWS ? ids[PAGE_ROWS - 1] : undefined,
-    isEmpty: tally.blocks.length === 0,
+    /** Nothing was ever recorded. Of a fleet, only the chosen time was read. */
+    isEmpty: tally.blocks.length === 0 && (!isFleet || query.range === 'all'),
     progress,
     notes,
   };

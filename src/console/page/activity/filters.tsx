@@ -45,7 +45,7 @@ export function Filters({
         onChoose={(range) => onChange({ range })}
       />
       {NAME_FILTERS.map((field) => {
-        const names = (choices?.[field] ?? []).filter(Boolean);
+        const names = [...(choices?.[field] ?? [])];
         if (field === 'session') return select(field, names);
         return select(field, names.sort(), field === 'project' ? (path) => projectName(path, names) : undefined);
       })}
