@@ -68,7 +68,7 @@ function visitOf(key: Stored['key'], get: Get): Visit {
         .map((agent) => ({
           name: agent.name,
           adapter: openclaw.adapter,
-          route: 'launched',
+          route: agent.executionMode === 'dedicated' ? 'dedicated' : 'launched',
           place: agent.namespace,
           policy: livePolicyOf(agent) ?? '',
           hooks: agent.runtime.livePolicy ? 'live' : 'not_live',

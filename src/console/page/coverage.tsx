@@ -10,7 +10,12 @@ import { useRemote } from './remote.ts';
 type HostRow = Replies['coverage']['hosts'][number];
 type Cell = HostRow['cells'][number];
 
-const ROUTES: Record<Route, string> = { launched: 'reins run', installed: 'reins install', printed: 'reins hook' };
+const ROUTES: Record<Route, string> = {
+  launched: 'reins run',
+  installed: 'reins install',
+  printed: 'reins hook',
+  dedicated: 'a dedicated Agent',
+};
 const LEVELS = { full: 'Yes', partial: 'Partly', none: 'No' };
 const HOOKS = {
   live: () => <Badge tone="good">Live</Badge>,
@@ -24,7 +29,9 @@ export function Coverage({ search }: { search: Search }) {
   const change = (more: Search) => go('coverage', { ...search, ...more });
   const source = coverage.data?.policy;
   const name = source && (source.revision ? `the policy ${source.file ?? source.name}` : 'the default policy');
-  const routes = Object.entries(ROUTES).map(([each, verb]) => [each, `Through ${verb}`] as const);
+  const routes = (['launched', 'installed', 'printed'] as const).map(
+    (each) => [each, `Through ${ROUTES[each]}`] as const,
+  );
   return (
     <>
       <PageHead title="Coverage" text={`What each agent lets Reins enforce${name ? `, under ${visible(name)}` : ''}.`}>
