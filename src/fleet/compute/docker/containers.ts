@@ -81,11 +81,10 @@ export class Containers {
   async run(wanted: Wanted, input: string): Promise<string> {
     const id = await this.create(wanted);
     const sent = { query: { stream: 1, stdin: 1, stdout: 1 }, patienceMs: ANSWER_WITHIN_MS };
-    const attached = await this.#client.attach(`POST /containers/${id}/attach`, sent);
     try {
-      return (await Promise.all([outputOf(attached, input), this.start(id)]))[0];
+      const attached = await this.#client.attach(`POST /containers/${id}/attach`, sent);
+      return (await Promise.all([outputOf(attached, input), this.start(id)]).finally(() => attached.destroy()))[0];
     } finally {
-      attached.destroy();
       await this.remove([{ id }]);
     }
   }
