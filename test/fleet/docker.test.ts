@@ -10,6 +10,8 @@ import { textIn } from '../../src/fleet/compute/docker/attached.ts';
 import { Client } from '../../src/fleet/compute/docker/client.ts';
 import { cursorFor, joinLogs } from '../../src/fleet/compute/docker/logs.ts';
 import { placementOf } from '../../src/fleet/compute/docker/placement.ts';
+import type { Role } from '../../src/fleet/runtime/launch.ts';
+import type { Answer } from '../../src/fleet/runtime/questions.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { dedicatedWorkload } from './support/dedicated.ts';
 import { Machine } from './support/machine.ts';
@@ -123,7 +125,7 @@ it("gives as many of two parts' newest lines as were asked for, and a cursor for
       ['gateway', { lines: gateway.slice(-tail), cursor: '1-2' }],
       ['harness', { lines: harness.slice(-tail), cursor: '3-4' }],
     ] as const;
-    const joined = joinLogs(new Map(logs), tail);
+    const joined = joinLogs(new Map<Role, Answer<'logs'>>(logs), tail);
     expect(joined.lines).toHaveLength(Math.min(tail, gateway.length + harness.length));
     if (gateway.length) expect(joined.lines.at(-1)).toBe(gateway.at(-1));
     if (harness.length && tail > 1) expect(joined.lines).toContain(`harness: ${harness.at(-1)}`);

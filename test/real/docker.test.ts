@@ -217,12 +217,6 @@ describe('with the real programs', () => {
     return { machine, reach };
   }
 
-  it('runs OpenClaw', async () => {
-    const site = { auth: 'api_key', workspace: '/home/node/workspace' } as const;
-    await runJourney({ ...site, ...(await serve()), modelUrl: (url) => engine.offer(url) });
-    expect(await engine.inventory()).toEqual([]);
-  }, 900_000);
-
   it('runs dedicated Codex, whose Harness alone has the model key and no published port', async () => {
     const model = await startScriptedModel(DEDICATED_SCRIPTS);
     onTestFinished(model.close);
@@ -260,6 +254,12 @@ describe('with the real programs', () => {
         .map((row) => JSON.parse(row)),
     ).toMatchObject(BLOCKED_ROWS);
     await machine.fleet(['delete', 'agent', 'helper']);
+    expect(await engine.inventory()).toEqual([]);
+  }, 900_000);
+
+  it('runs OpenClaw', async () => {
+    const site = { auth: 'api_key', workspace: '/home/node/workspace' } as const;
+    await runJourney({ ...site, ...(await serve()), modelUrl: (url) => engine.offer(url) });
     expect(await engine.inventory()).toEqual([]);
   }, 900_000);
 });

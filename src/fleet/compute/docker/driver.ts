@@ -23,6 +23,7 @@ import { ownerFor } from './names.ts';
 import { Networks } from './networks.ts';
 import { placementOf } from './placement.ts';
 import { claimPort, leavePort } from './ports.ts';
+import { Prober } from './prober.ts';
 import type { DockerSettings } from './settings.ts';
 import { failureOf, standingOf } from './standing.ts';
 import { listVolumes, removeVolumes } from './volumes.ts';
@@ -52,6 +53,7 @@ export class DockerDriver implements RuntimeDriver {
   readonly #client: Client;
   readonly #containers: Containers;
   readonly #networks: Networks;
+  readonly #prober: Prober;
   readonly #image: Image;
   readonly #env: Environment;
   readonly #report: Connected['report'];
@@ -62,6 +64,7 @@ export class DockerDriver implements RuntimeDriver {
     this.#client = client;
     this.#containers = new Containers(client, settings);
     this.#networks = new Networks(client);
+    this.#prober = new Prober(client);
     this.#image = new Image(client, settings.image, report);
     this.#env = env;
     this.#report = report;
@@ -114,7 +117,7 @@ export class DockerDriver implements RuntimeDriver {
 
   async status({ id }: AgentRef): Promise<Observed> {
     const up = (await this.#containers.list({ agent: id, use: 'serve' })).filter(({ state }) => isUp(state));
-    const parts = await Promise.all(up.map((each) => standingOf(this.#client, this.#containers, each)));
+    const parts = await Promise.all(up.map((each) => standingOf(this.#prober, this.#containers, each)));
     if (parts.some(({ isSettled }) => !isSettled)) this.#unsettled.add(id);
     return up.length < Number(up[0]?.parts) ? { state: 'stopped' } : standingOfAll(parts);
   }

@@ -2,10 +2,8 @@
 import { REFUSED_STATUS, refusalIn } from '../../runtime/keeper-exit.ts';
 import type { Failure } from '../../views.ts';
 import type { Observed } from '../driver.ts';
-import { exec } from './attached.ts';
-import { type Client, EngineError } from './client.ts';
-import { PROBE } from './container-spec.ts';
 import { type Container, type Containers, type Inspected, isUp } from './containers.ts';
+import type { Prober } from './prober.ts';
 
 const OUT_OF_MEMORY: Failure = { code: 'RUNTIME_START_FAILED', message: 'It ran out of memory. See docker.limits.' };
 
@@ -21,7 +19,7 @@ export async function failureOf(
 
 /** `isSettled` if an event will tell of its next change. */
 export async function standingOf(
-  client: Client,
+  prober: Prober,
   containers: Containers,
   { id, role, revision: revisionId, port }: Container,
 ): Promise<Observed & { isSettled: boolean }> {
@@ -32,17 +30,7 @@ export async function standingOf(
   if (State.Status !== 'running') {
     return { ...known, state: 'failing', failure: await failureOf(containers, id, inspected), isSettled: true };
   }
-  const { state, policyDigest } = await probe(client, id);
+  const { state, policyDigest } = await prober.probe(id);
   const isSettled = state === 'ready' && State.Health?.Status !== 'unhealthy';
   return { ...known, policyDigest, state: state === 'ready' ? state : restarts ? 'failing' : 'starting', isSettled };
-}
-
-/** Nothing, before the keeper listens and while the container ends. */
-async function probe(client: Client, id: string): Promise<Partial<Observed>> {
-  try {
-    return JSON.parse(await exec(client, id, PROBE)) ?? {};
-  } catch (failure) {
-    if (failure instanceof SyntaxError || failure instanceof EngineError) return {};
-    throw failure;
-  }
 }
