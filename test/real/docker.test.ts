@@ -61,7 +61,7 @@ describeDriver('Docker', async () => {
     driver,
     installation: INSTALLATION,
     auth: 'api_key',
-    reach: async (id) => engine.reach((await driver.status({ id, namespaceId: '' })).endpoint ?? ''),
+    reach: (_, endpoint) => engine.reach(endpoint),
     inventory: () => engine.inventory(),
     async exposed() {
       const containers = await engine.inspect();
