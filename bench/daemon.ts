@@ -12,7 +12,7 @@ import { atSite, type Site } from './site.ts';
 
 const AGENTS = 32;
 /** The daemon's warm-up and the collection that follows it are over by then. */
-const SETTLING_MS = 15_000;
+const SETTLING_MS = 8000;
 
 const upTo = (count: number) => Array.from({ length: count }, (_, n) => n);
 

@@ -7,8 +7,8 @@ const SILENCE_MS = 10 * 60_000;
 
 /** How a model provider reaches its API. No redirect is followed, since the key would go with it. */
 export async function fetchFor(env: Environment): Promise<typeof fetch> {
-  // Node loads this class on first use, and now the kernel is waiting for the daemon anyway.
-  void new Response();
+  // Node loads these classes on first use, and now the kernel is waiting for the daemon anyway.
+  void [new Response(), new TextDecoderStream()];
   return (await fetchByProxy(env, SILENCE_MS)) ?? directFetch;
 }
 

@@ -29,10 +29,16 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
     checkConfig(config);
     const { base_url: baseURL, api_key: apiKey, headers } = config;
     const client = api.connect({ baseURL, apiKey, headers: { ...headers }, fetch: await fetchFor(env) });
-    // Making one builds and compiles the schemas of its replies.
     const models = new Map<string, LanguageModelV3>();
+    /** Making one builds the schemas of its replies, so each is made once, while the kernel waits for the daemon. */
+    function modelNamed(id: string): LanguageModelV3 {
+      const model = models.get(id) ?? client.languageModel(id);
+      models.set(id, model);
+      return model;
+    }
     return {
       async model({ id }) {
+        modelNamed(id);
         const { context_window, costOf } = await factsOf(id, config, api.catalogue);
         return { supports_tools: config.supports_tools, priced: costOf !== undefined, context_window };
       },
@@ -44,9 +50,7 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
           inputSchema: input_schema,
         }));
         try {
-          const model = models.get(request.model) ?? client.languageModel(request.model);
-          models.set(request.model, model);
-          const { stream } = await model.doStream({
+          const { stream } = await modelNamed(request.model).doStream({
             prompt: promptOf(request, api.lastMessageOptions),
             tools: tools.length > 0 ? tools : undefined,
             maxOutputTokens: config.max_output_tokens || undefined,
