@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { isatty } from 'node:tty';
 import type { Environment } from '../../engine/call.ts';
 import type { Argv } from '../../engine/plan.ts';
 import { endTree, signalAll, treeOf } from '../../process/tree.ts';
@@ -25,7 +26,7 @@ const END_MS = 2000;
 /** Starts the agent on this process's own terminal and streams, and passes signals on to it. */
 export async function startAgent([program, ...args]: Argv, env: Environment): Promise<AgentProcess> {
   const child = spawn(program, args, { env, stdio: 'inherit' });
-  const hasTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  const hasTerminal = isatty(0) || isatty(2);
   // A wrapper that dies of a signal, and does not pass it on, would leave the agent itself running.
   const forward = (signal: NodeJS.Signals) => {
     const below = child.pid === undefined ? [] : treeOf(child.pid).slice(1);

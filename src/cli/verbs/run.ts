@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { projectRoot } from '../../config/repository.ts';
 import { doorFolder } from '../../daemon/door.ts';
 import { relayCommands } from '../../daemon/relay-command.ts';
@@ -34,7 +35,7 @@ export async function run(
     folder: doorFolder(door),
     relay: relayCommands(doorFolder(door), env),
     events: new Set(plan.events.keys()),
-    interactive: Boolean(process.stdin.isTTY && process.stdout.isTTY),
+    interactive: isatty(0) && isatty(1),
     dedicated,
   });
   if (!findProgram(launch.argv[0], env, directory)) {
