@@ -25,7 +25,6 @@ const END_MS = 2000;
 
 /** Starts the agent on this process's own terminal and streams, and passes signals on to it. */
 export async function startAgent([program, ...args]: Argv, env: Environment): Promise<AgentProcess> {
-  const child = spawn(program, args, { env, stdio: 'inherit' });
   const hasTerminal = isatty(0) || isatty(2);
   // A wrapper that dies of a signal, and does not pass it on, would leave the agent itself running.
   const forward = (signal: NodeJS.Signals) => {
@@ -35,6 +34,8 @@ export async function startAgent([program, ...args]: Argv, env: Environment): Pr
   };
   for (const signal of FORWARDED) process.on(signal, forward);
   for (const signal of FROM_KEYBOARD) process.on(signal, () => hasTerminal || forward(signal));
+  // Only now, since a signal that came before its handler would end the launcher and leave the agent.
+  const child = spawn(program, args, { env, stdio: 'inherit' });
   const exited = new Promise<Exit>((resolve) => child.on('exit', (status, signal) => resolve({ status, signal })));
   await once(child, 'spawn');
   const pid = child.pid as number;
