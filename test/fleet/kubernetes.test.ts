@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { loadAccess } from '../../src/fleet/compute/kubernetes/api/kubeconfig.ts';
 import { refusalOf } from '../../src/fleet/compute/kubernetes/api/refusals.ts';
+import { nameOf } from '../../src/fleet/compute/kubernetes/objects/names.ts';
+import { idOf } from '../../src/fleet/compute/kubernetes/render.ts';
 import { type Held, standingOf } from '../../src/fleet/compute/kubernetes/standing.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { type Sent, valuesOf } from './support/api.ts';
@@ -35,6 +38,16 @@ describe('fleet render', () => {
     const { metadata, spec } = deploymentOf(first);
     expect(deploymentOf(stopped)).toMatchObject({ metadata, spec: { replicas: 0, selector: spec.selector } });
     expect(deploymentOf(stopped).spec.template).not.toEqual(spec.template);
+  });
+
+  it('gives any two Agents names that differ, and that a Service can have', () => {
+    const name = fc.oneof(fc.string({ unit: 'grapheme' }), fc.string({ maxLength: 200, size: 'max' }));
+    const serviceOf = (...names: string[]) => nameOf({ agent: idOf(...names), role: 'gateway' });
+    const holds = fc.property(name, name, name, (first, middle, last) => {
+      expect(serviceOf(first, last)).toMatch(/^[a-z][a-z\d-]{0,61}[a-z\d]$/);
+      expect(serviceOf(`${first}-${middle}`, last)).not.toBe(serviceOf(first, `${middle}-${last}`));
+    });
+    fc.assert(holds, { seed: 7 });
   });
 
   it('prints nothing for what admission refuses, or for another Compute', async () => {

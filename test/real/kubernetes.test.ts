@@ -8,7 +8,7 @@ import { describeObjects } from './kubernetes/objects.ts';
 import { describeRealAgents } from './kubernetes/real-agents.ts';
 import { Cluster } from './support/cluster.ts';
 import { everything, grantAccess, installationOf, openDriver, reachGateway } from './support/cluster-agents.ts';
-import { addNode, load } from './support/cluster-node.ts';
+import { addNode, closeWithNode, load } from './support/cluster-node.ts';
 
 let cluster: Cluster;
 let token: string;
@@ -24,7 +24,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await realImage?.catch(() => {});
-  await cluster?.space.close();
+  if (cluster) await closeWithNode(cluster);
 }, 600_000);
 
 beforeEach(() => {

@@ -1,5 +1,6 @@
 // The cluster's one node, with real Pods. It has no CSI, no kube-proxy and no DNS, and enforces no NetworkPolicy.
-import { chmodSync, mkdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFiles } from '../../support/scratch.ts';
 import { type Cluster, eventually, program } from './cluster.ts';
@@ -15,6 +16,7 @@ const VOLUMES = 12;
 /** The kubelet would write three settings of the whole machine. Plain files that hold what it wants stand over them. */
 const SET_UP = `set -e
 mkdir lib log && mount --bind lib /var/lib && mount --bind log /var/log
+for number in $(seq 0 ${VOLUMES - 1}); do mkdir -p -m 755 /run/volumes/$number; done
 ip address add ${KUBELET_ADDRESS}/32 dev lo
 for pair in kernel/panic=10 kernel/panic_on_oops=1 vm/overcommit_memory=1; do
   file=$(mktemp -p /run) && echo "\${pair#*=}" >"$file" && mount --bind "$file" "/proc/sys/\${pair%=*}"
@@ -89,9 +91,7 @@ export async function addNode(cluster: Cluster, ...kinds: ImageKind[]): Promise<
 async function addVolumes(cluster: Cluster): Promise<void> {
   const anyNode = { nodeSelectorTerms: [{ matchExpressions: [{ key: 'kubernetes.io/os', operator: 'Exists' }] }] };
   for (let number = 0; number < VOLUMES; number++) {
-    const path = join(cluster.space.folder, `volumes/${number}`);
-    mkdirSync(path, { recursive: true });
-    chmodSync(path, 0o755);
+    const path = `/run/volumes/${number}`;
     await cluster.call('POST /api/v1/persistentvolumes', {
       metadata: { name: `volume-${number}` },
       spec: {
@@ -102,4 +102,13 @@ async function addVolumes(cluster: Cluster): Promise<void> {
       },
     });
   }
+}
+
+/** Closes the cluster's space. A container that ends with it leaves an empty cgroup, which has its id for a name. */
+export async function closeWithNode({ space }: Cluster): Promise<void> {
+  const log = existsSync(join(space.folder, 'containerd.log')) ? space.log('containerd') : '';
+  const named = [...new Set(log.match(/\b[\da-f]{64}\b/g))].flatMap((id) => ['-o', '-name', id]);
+  await space.close();
+  const own = ['-type', 'd', '(', '-false', ...named, ')'];
+  execFileSync('find', ['/sys/fs/cgroup', '-ignore_readdir_race', '-depth', ...own, '-delete']);
 }

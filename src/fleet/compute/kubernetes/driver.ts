@@ -2,7 +2,6 @@
 import { randomBytes } from 'node:crypto';
 import { BUNDLE_FILES, CONTAINER } from '../../runtime/launch.ts';
 import { type Answer, askThrough, type Method, type Question } from '../../runtime/questions.ts';
-import type { Failure } from '../../views.ts';
 import {
   type AgentRef,
   ComputeFailure,
@@ -23,14 +22,21 @@ import { type Planned, planOf } from './objects/plan.ts';
 import { tryingPod, waitingPod } from './objects/pod.ts';
 import { Overview } from './overview.ts';
 import type { Cluster } from './settings.ts';
-import { failureOf, type Held, hasEnded, hindranceOf, isRunning, type Pod, podOf, standingOf } from './standing.ts';
+import {
+  containerOf,
+  failureOf,
+  type Held,
+  hasEnded,
+  hindranceOf,
+  isRunning,
+  type Pod,
+  podOf,
+  standingOf,
+} from './standing.ts';
 
 /** A revision's Deployment is made first and deleted last, so the overview shows each revision that has any object. */
 const OF_A_REVISION: readonly Kind[] = ['Pod', 'ConfigMap', 'Secret', 'NetworkPolicy', 'Deployment'];
 const LASTING: readonly Kind[] = ['Service', 'PersistentVolumeClaim'];
-const ENDED: Failure = { code: 'RUNTIME_START_FAILED', message: 'Reins does not run in the image. Build it again.' };
-
-const asError = ({ code, message }: Failure) => new ComputeFailure(code, message);
 
 export class KubernetesDriver implements RuntimeDriver {
   readonly site: string;
@@ -53,11 +59,13 @@ export class KubernetesDriver implements RuntimeDriver {
     const plan = planOf(workload, this.#cluster);
     const held = await this.#overview.of(agent.id);
     const tries = plan.map(({ owner: { role } }) => podOf(held.pods, { role, revision: revision.id, task: 'try' }));
-    if (tries.every((pod) => pod !== undefined)) return tries.map(hasPassed).every(Boolean) ? 'done' : 'waiting';
-    await Promise.all(plan.map((part) => this.#make(part)));
+    if (tries.every((pod) => pod !== undefined)) {
+      return tries.map((pod) => this.#hasPassed(pod)).every(Boolean) ? 'done' : 'waiting';
+    }
+    for (const part of plan) await this.#make(part);
     const { state, revisionId } = standingOf(held, this.#cluster.namespace);
     if (state !== 'ready' || revisionId === revision.id) return 'done';
-    await Promise.all(plan.map((part) => this.#client.apply(tryingPod(part, this.#cluster))));
+    for (const part of plan) await this.#client.apply(tryingPod(part, this.#cluster));
     return 'waiting';
   }
 
@@ -133,6 +141,24 @@ export class KubernetesDriver implements RuntimeDriver {
     for (const object of objects) await client.apply(object);
   }
 
+  /** Whether a try has succeeded. Throws if it has failed, or cannot start yet. */
+  #hasPassed(pod: Pod): boolean {
+    if (pod.status?.phase === 'Succeeded') return true;
+    this.#requireAlive(pod);
+    const hindrance = hindranceOf(pod);
+    if (hindrance) throw new ComputeOutage(hindrance.message);
+    return false;
+  }
+
+  /** Of a Pod that runs once. Its log goes with it, so the end of that is reported. */
+  #requireAlive(pod: Pod): void {
+    const failure = failureOf(pod);
+    if (failure) throw new ComputeFailure(failure.code, failure.message);
+    if (!hasEnded(pod)) return;
+    this.#report(new Error(`${pod.metadata.name} ended: ${containerOf(pod)?.state?.terminated?.message ?? 'no log'}`));
+    throw new ComputeFailure('RUNTIME_START_FAILED', "Reins ended in the image. The control plane's log says why.");
+  }
+
   #scale(name: string, replicas: number) {
     return this.#client.patch('Deployment', name, { spec: { replicas } });
   }
@@ -171,7 +197,7 @@ export class KubernetesDriver implements RuntimeDriver {
     try {
       const started = await this.#overview.until(agent, "start a Pod on the Agent's volume", ({ pods }) => {
         const pod = podOf(pods, { task });
-        if (pod && (failureOf(pod) || hasEnded(pod))) throw asError(failureOf(pod) ?? ENDED);
+        if (pod) this.#requireAlive(pod);
         return isRunning(pod) && pod;
       });
       return await askIn(started);
@@ -183,12 +209,3 @@ export class KubernetesDriver implements RuntimeDriver {
 
 const isOlder = (one: { generation?: number }, other?: { generation?: number }) =>
   Number(one.generation) < Number(other?.generation);
-
-/** Whether a try has succeeded. Throws if it has failed, or cannot start yet. */
-function hasPassed(pod: Pod): boolean {
-  if (pod.status?.phase === 'Succeeded') return true;
-  const [failure, hindrance] = [failureOf(pod), hindranceOf(pod)];
-  if (failure || hasEnded(pod)) throw asError(failure ?? ENDED);
-  if (hindrance) throw new ComputeOutage(hindrance.message);
-  return false;
-}

@@ -16,6 +16,7 @@ export class Overview {
   readonly #namespace: string;
   readonly #report: (failure: unknown) => void;
   readonly #events = new EventEmitter().setMaxListeners(0);
+  #closing?: AbortSignal;
 
   constructor(client: Client, report: (failure: unknown) => void) {
     this.#deployments = new Mirror(client, 'Deployment', LABEL.agent);
@@ -35,11 +36,13 @@ export class Overview {
       if (this.#fault) throw this.#fault;
       const result = this.#isListed && look(this.#held(agent));
       if (result) return result;
+      if (this.#closing?.aborted) throw new ComputeOutage('The control plane is closing.');
     }
     throw new ComputeOutage(`The cluster did not ${what} in time.`);
   }
 
   async watch(changed: (agentId: string) => Promise<void>, signal: AbortSignal): Promise<void> {
+    this.#closing = signal;
     const touched = new Set<string>();
     const told = new Map<string, string>();
     const wake = () => this.#events.emit('change');

@@ -19,7 +19,7 @@ export interface Rendered {
 }
 
 /** Up to 40 characters that can name any object, and that no other `names` give. */
-function idOf(...names: string[]): string {
+export function idOf(...names: string[]): string {
   const words = names
     .join('-')
     .toLowerCase()
