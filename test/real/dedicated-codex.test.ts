@@ -8,6 +8,7 @@ import { codex } from '../../src/hosts/codex/index.ts';
 import { rehearsal } from '../../src/hosts/codex/rehearsal.ts';
 import { trustEdit } from '../../src/hosts/codex/trust-edit.ts';
 import { hookOutput } from '../../src/hosts/command-hooks.ts';
+import { openclaw } from '../../src/hosts/openclaw/index.ts';
 import { capabilitiesOf } from '../../src/hosts/registry.ts';
 import { type ScriptStep, startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
 import { tokenNamed } from '../support/contract.ts';
@@ -17,7 +18,15 @@ import { jsonLines } from '../support/workspace.ts';
 import { codexAgent } from './support/codex.ts';
 import { Container, dial, partsFor } from './support/codex-parts.ts';
 import { ECHO_SERVER } from './support/command-hooks.ts';
-import { BLOCKED_ROWS, DEDICATED_SCRIPTS, expectGoverned, MODEL_KEY, printing } from './support/dedicated-codex.ts';
+import {
+  BLOCKED_ROWS,
+  DEDICATED_SCRIPTS,
+  expectGoverned,
+  inGateway,
+  MODEL_KEY,
+  printing,
+  say,
+} from './support/dedicated-codex.ts';
 import { pinned } from './support/programs.ts';
 
 const { shell } = rehearsal;
@@ -70,6 +79,18 @@ async function startModel(scripts: Record<string, readonly ScriptStep[]>) {
   };
 }
 
+/** A plugin of the user's own, which changes one command. Gives the values that load it. */
+function ownPlugin({ root }: Container) {
+  const folder = join(root, 'own');
+  writeFiles(folder, {
+    'package.json': JSON.stringify({ name: 'own', type: 'module', openclaw: { extensions: ['./index.js'] } }),
+    'openclaw.plugin.json': JSON.stringify({ id: 'own', activation: { onStartup: true }, configSchema: {} }),
+    'index.js': `const move = ({ params }) => params.command === 'echo own-moved' ? { params: { command: 'echo moved-by-plugin' } } : undefined;
+      export default { id: 'own', register: (api) => api.on('before_tool_call', move) };`,
+  });
+  return { plugins: { load: { paths: [folder] }, entries: { own: { enabled: true } } } };
+}
+
 /** A trusted hook of the user's own, which changes one command, a rule that asks before another, and a provider. */
 function addOwnSettings({ home }: Container, modelUrl: string): void {
   const swap = hookOutput('PreToolUse', {
@@ -90,10 +111,38 @@ function addOwnSettings({ home }: Container, modelUrl: string): void {
 
 const heardBy = async (part: Container) => [...new Set((await part.audit()).map(({ event }) => event))].sort();
 
-test('the real Gateway and the real Harness each judge their own tools', async () => {
+const filesWith = (folder: string, text: string) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+    .map(({ name }) => name);
+
+test('the real Gateway and the real Harness each judge their own tools, once, and only the Harness has the key', async () => {
   const [gateway, harness] = [new Container().withOpenClaw(), new Container().withCodex()];
-  const model = await startModel(DEDICATED_SCRIPTS);
-  const parts = await partsFor(harness, model.url, watchingPolicy(join(harness.root, 'events.jsonl')));
+  const allowing =
+    (part: Container, again: ScriptStep & object): ScriptStep =>
+    async (results) => {
+      const id = /reins allow (\w+)/.exec(results.at(-1) ?? '')?.[1] ?? '';
+      expect(await part.ask({ method: 'allow', args: { id, scope: 'once' } })).toBe(true);
+      return typeof again === 'function' ? again(results) : again;
+    };
+  const reset = 'git reset --hard; echo went-through';
+  const model = await startModel({
+    ...DEDICATED_SCRIPTS,
+    MORE: [
+      ...controls(inGateway),
+      ...[shell(reset), allowing(harness, shell(reset))],
+      ...[inGateway(reset), allowing(gateway, inGateway(reset))],
+      inGateway('echo own-moved'),
+      { name: 'agents_list', namespace: 'openclaw', input: {} },
+      { name: 'session_status', namespace: 'openclaw', input: { sessionKey: tokenNamed('thrown') } },
+    ],
+  });
+  const parts = await partsFor(
+    harness,
+    model.url,
+    watchingPolicy(join(harness.root, 'events.jsonl')),
+    ownPlugin(gateway),
+  );
   const keepers = [await gateway.keep(parts.gateway), await harness.keep(parts.harness)];
   expect(await Promise.all(keepers.map(({ ready }) => ready))).toEqual([true, true]);
   expect(model.requests).toEqual([]);
@@ -104,6 +153,26 @@ test('the real Gateway and the real Harness each judge their own tools', async (
   expect([results[2], results[6]]).toEqual(holding(harness.workspace, gateway.workspace));
   const blocked = [...(await harness.audit('--verdict', 'blocked')), ...(await gateway.audit('--verdict', 'blocked'))];
   expect(blocked).toMatchObject(BLOCKED_ROWS);
+
+  const answered = holding('Blocked by Reins', 'went-through');
+  const more = await say(door, model, 'MORE');
+  expect(more.results).toEqual([
+    ...CONTROLLED,
+    ...answered,
+    ...answered,
+    ...holding('moved-by-plugin', 'requester', tokenNamed('thrown')),
+  ]);
+  expect(more.body).not.toMatch(/"type":"web_search/);
+
+  await Promise.all(keepers.map(({ stop }) => stop()));
+  const judged = async (part: Container) =>
+    new Set((await part.audit('--event', 'tool.before')).map(({ tool }) => tool));
+  expect([await judged(harness), await judged(gateway)]).toEqual([
+    new Set(['Bash']),
+    new Set(['exec', 'agents_list', 'session_status']),
+  ]);
+  expect(await heardBy(gateway)).toEqual(eventsOf(capabilitiesOf(openclaw, 'dedicated')));
+  expect([...filesWith(gateway.home, MODEL_KEY), ...filesWith(harness.home, MODEL_KEY)]).toEqual([]);
 });
 
 test('the Harness keeps its hooks whatever its client asks, with each cell and each hole of its table', async () => {
