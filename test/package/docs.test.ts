@@ -1,15 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HOSTS_PAGE, hostsPage } from '../../scripts/generate-hosts-page.ts';
-import { packageFile } from '../../src/process/installation.ts';
-
-const pages = [
-  packageFile('README.md'),
-  ...readdirSync(packageFile('docs'), { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => packageFile(`docs/${name}`)),
-];
+import { pages } from './pages.ts';
 
 const anchorsOf = (page: string) =>
   [...readFileSync(page, 'utf8').matchAll(/^#+ (.+)$/gm)].map(([, heading = '']) =>

@@ -1,4 +1,6 @@
 // Processes that end without warning.
+import { lstatSync, readlinkSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Process } from './census.ts';
 import { until } from './chance.ts';
@@ -34,8 +36,21 @@ export const KILLS: readonly Fault[] = [
       }),
   },
   {
-    name: 'provider killed',
-    times: 30,
+    name: 'provider killed at work',
+    times: 20,
+    async inject(world, chance, turn) {
+      const sign = join(world.space.root, 'lingering');
+      const answer = world.ledger.call(turn % 2 ? world.hook : world.agent.call, 'echo linger');
+      await until('the provider to have the call', () => lstatSync(sign, { throwIfNoEntry: false }));
+      await chance.moment(30);
+      await killOne(world, 'that provider', ({ pid }) => pid === Number(readlinkSync(sign)));
+      unlinkSync(sign);
+      expect((await answer).runs).toBe(false);
+    },
+  },
+  {
+    name: 'provider killed, at work or waiting',
+    times: 10,
     inject: (world, chance) =>
       world.underLoad(async () => {
         await chance.moment(30);
