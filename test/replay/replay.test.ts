@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LONGEST_LINE_BYTES } from '../../src/transcripts/lines.ts';
+import { LONGEST_LINE_BYTES } from '../../src/process/lines.ts';
 import { REINS, run } from '../support/command.ts';
 import { tokenNamed } from '../support/contract.ts';
 import { eventOf, policyOf, providerOf, puppet, stepOf } from '../support/policy.ts';

@@ -1,13 +1,12 @@
 // The verbs that a Compute runs in an Agent's container.
-import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { containerFolder } from '../../fleet/runtime/folder.ts';
 import { answer } from '../../fleet/runtime/inside.ts';
 import { keep as keepPart } from '../../fleet/runtime/keeper.ts';
 import type { Place } from '../../fleet/runtime/place.ts';
 import { replyOf } from '../../fleet/runtime/questions.ts';
+import { eachLine } from '../../process/lines.ts';
 
 function here(): Place {
   const folder = containerFolder(homedir());
@@ -21,7 +20,7 @@ export async function keep(bundle: string, options: { try?: boolean }): Promise<
 }
 
 export async function inside(): Promise<number> {
-  const [line] = await once(createInterface({ input: process.stdin }), 'line');
+  const { value: line } = await eachLine(process.stdin).next();
   process.stdin.destroy();
   console.log(JSON.stringify(await replyOf(answer(here(), JSON.parse(line)))));
   return 0;

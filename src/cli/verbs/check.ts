@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { visible } from '../../diagnostics/render.ts';
 import { limitPassed } from '../../engine/json-limits.ts';
-import { LONGEST_LINE_BYTES, splitLines } from '../../transcripts/lines.ts';
+import { LONGEST_LINE_BYTES, splitLines } from '../../process/lines.ts';
 import type { ConfigOption, JsonOption } from '../context.ts';
 import { CALL_SHAPE, type Judgement, openJudge } from '../judge.ts';
 

@@ -1,8 +1,9 @@
 // Asks Codex itself which hooks it would run. Only it knows all of its layers of settings, and how it hashes a hook.
-import { createInterface } from 'node:readline';
+
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { asObject, type JsonObject } from '../../engine/json.ts';
 import { killGroup } from '../../process/groups.ts';
+import { eachLine } from '../../process/lines.ts';
 import { type Command, startInGroup } from '../../process/start.ts';
 import { override } from './command-line.ts';
 
@@ -33,7 +34,7 @@ export async function listHooks({ argv, cwd, env }: Command): Promise<JsonObject
   stderr.resume();
   stdin.on('error', () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
   try {
-    for await (const line of createInterface({ input: stdout })) {
+    for await (const line of eachLine(stdout)) {
       const { id, result } = parseLine(line);
       if (id !== LIST_ID) continue;
       const [{ hooks, errors } = {}] = objects(asObject(result).data);

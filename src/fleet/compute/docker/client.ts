@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
-import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { eachLine } from '../../../process/lines.ts';
 import { ComputeOutage } from '../driver.ts';
 import type { Address } from './address.ts';
 
@@ -83,7 +83,7 @@ export class Client {
     const input = await this.#versioned(route, sent);
     return (async function* () {
       try {
-        for await (const line of createInterface({ input })) if (line) yield JSON.parse(line);
+        for await (const line of eachLine(input)) if (line) yield JSON.parse(line);
       } catch (failure) {
         throw outageOf(failure as NodeJS.ErrnoException);
       } finally {

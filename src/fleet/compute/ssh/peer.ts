@@ -1,11 +1,11 @@
 // Calls in both directions over a pair of streams, a line of JSON each. What else is printed there is passed over.
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { eachLine } from '../../../process/lines.ts';
 import { type Reply, replyOf, resultOf } from '../../runtime/questions.ts';
 
 /** It and `hello` are the same in every version, so that any two can tell that they differ. */
 const MARK = 'reins-fleet ';
-const LONGEST_LINE = 64 * 1024 * 1024;
 
 type Methods<Side> = { [Name in keyof Side]: (...args: never[]) => Promise<unknown> };
 type Call = { id: number; method: string; args: unknown[] };
@@ -55,18 +55,9 @@ export class Peer<Other extends Methods<Other>> {
     this.#output.write(`\n${MARK}${JSON.stringify(message)}\n`);
   }
 
-  /** Not with readline, which has no limit and also breaks at U+2028. */
   async #read(input: Readable): Promise<void> {
-    let line = '';
-    for await (const chunk of input.setEncoding('utf8')) {
-      const [first, ...more]: string[] = chunk.split('\n');
-      line += first;
-      for (const next of more) {
-        if (line.startsWith(MARK)) this.#take(JSON.parse(line.slice(MARK.length)));
-        line = next;
-      }
-      if (line.length > LONGEST_LINE) return;
-    }
+    for await (const line of eachLine(input))
+      if (line.startsWith(MARK)) this.#take(JSON.parse(line.slice(MARK.length)));
   }
 
   #take(message: Message): void {

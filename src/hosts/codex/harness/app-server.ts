@@ -1,7 +1,8 @@
 // One Codex app server, which only this process can talk to.
-import { createInterface } from 'node:readline';
+
 import { asObject, type JsonObject } from '../../../engine/json.ts';
 import { killGroup } from '../../../process/groups.ts';
+import { eachLine } from '../../../process/lines.ts';
 import { type Command, startInGroup } from '../../../process/start.ts';
 
 /** Once its input has ended, Codex runs its last hooks and ends its commands. */
@@ -38,7 +39,7 @@ export function startAppServer({ argv, cwd, env }: Command): AppServer {
   stdin.on('error', () => {});
   child.on('exit', () => killGroup(pid));
   return {
-    lines: createInterface({ input: stdout }),
+    lines: eachLine(stdout),
     send: (message) => void stdin.write(`${JSON.stringify(message)}\n`),
     end() {
       stdin.end();

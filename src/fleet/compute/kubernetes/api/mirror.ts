@@ -1,6 +1,7 @@
 // A copy of all objects of one kind that a selector picks, kept by one list and one watch.
-import { createInterface } from 'node:readline';
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { eachLine } from '../../../../process/lines.ts';
 import type { Client } from './client.ts';
 import type { Kind, Stored } from './kinds.ts';
 import { isDeclined, refusalOf, type Status, unreachable } from './refusals.ts';
@@ -88,7 +89,7 @@ export class Mirror<K extends Kind> {
     const input = await this.#client.stream({ kind: this.#kind, query, signal, silenceMs: (WATCH_S + 15) * 1000 });
     let status: Status | undefined;
     try {
-      for await (const line of createInterface({ input })) {
+      for await (const line of eachLine(input)) {
         const { type, object }: Event<K> = JSON.parse(line);
         if (type === 'ERROR') status = object;
         else {
