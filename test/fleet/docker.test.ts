@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { sha256 } from '../../src/config/source.ts';
+import { openInstallation } from '../../src/fleet/admission/index.ts';
 import { findEngine } from '../../src/fleet/compute/docker/address.ts';
 import { textIn } from '../../src/fleet/compute/docker/attached.ts';
 import { Client } from '../../src/fleet/compute/docker/client.ts';
 import { cursorFor, joinLogs } from '../../src/fleet/compute/docker/logs.ts';
-import { placementOf } from '../../src/fleet/compute/docker/placement.ts';
 import type { Role } from '../../src/fleet/runtime/launch.ts';
 import type { Answer } from '../../src/fleet/runtime/questions.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { dedicatedWorkload } from './support/dedicated.ts';
+import { startPlane, valuesOf } from './support/api.ts';
 import { Machine } from './support/machine.ts';
 
 const SEEDED = { seed: 7 };
@@ -138,6 +138,14 @@ it.each([
   [{ auth: { mode: 'none' } }, 'gateway.auth.mode'],
   [{ tls: { enabled: true } }, 'gateway.tls.enabled'],
   [{ tailscale: { mode: 'serve' } }, 'gateway.tailscale.mode'],
-])('starts no gateway with %j', (gateway, setting) => {
-  expect(() => placementOf(dedicatedWorkload({ gateway }, {}), '12000')).toThrow(setting);
+])('stores no revision with %j', async (gateway, setting) => {
+  const { api } = await startPlane({ installation: openInstallation({ compute: 'docker' }) });
+  const { ref: source } = await api.ok('POST ~/secrets', { name: 'model', value: 'dummy' });
+  const agent = await api.createAgent(
+    'helper',
+    { harnessAuth: { method: 'api_key', source } },
+    { ...valuesOf(), gateway },
+  );
+  expect(await api.send(`POST ${agent}/deploy`)).toMatchObject({ status: 400, text: expect.stringContaining(setting) });
+  expect(await api.ok(`GET ${agent}/revisions`)).toEqual([]);
 });

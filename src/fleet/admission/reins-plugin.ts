@@ -1,6 +1,7 @@
 import type { Path } from '../../diagnostics/diagnostic.ts';
 import type { JsonObject } from '../../engine/json.ts';
 import { escapesIn } from '../../hosts/openclaw/config.ts';
+import type { ComputeDriver } from './compute/driver.ts';
 import { readModelPolicy } from './rules/model-policy.ts';
 import { HARNESS_WORKSPACE, MANAGED_WORKSPACE, mainSettings } from './rules/workspace.ts';
 import { Setting } from './setting.ts';
@@ -26,11 +27,13 @@ const CODEX_ESCAPES: readonly [dotted: string, harmless: string | false | undefi
 
 const PROVIDER_FIELDS = ['baseUrl', 'api', 'agentRuntime', 'models'];
 
-/** Refuses values that a launch under a policy would. A real deployment asks after `admitDeployment`. */
-export function admitReinsPlugin(values: JsonObject, harness: HarnessId): Verdict {
+/** Refuses values that a launch under a policy would, on this Compute. A real deployment asks after `admitDeployment`. */
+export function admitReinsPlugin(values: JsonObject, harness: HarnessId, compute?: ComputeDriver): Verdict {
   const root = new Setting(values);
-  if (harness !== 'codex') return verdictOf(checkEscapes(root, escapesIn(values)));
-  return verdictOf(checkEscapes(root, [...escapesIn(values, true), ...codexEscapes(root)]), checkReachesHarness(root));
+  const runnable = compute?.validateRunnable?.(values) ?? [];
+  if (harness !== 'codex') return verdictOf(checkEscapes(root, escapesIn(values)), runnable);
+  const escapes = [...escapesIn(values, true), ...codexEscapes(root)];
+  return verdictOf(checkEscapes(root, escapes), checkReachesHarness(root), runnable);
 }
 
 function* checkEscapes(root: Setting, escapes: Iterable<[Path, string]>): Faults {

@@ -28,10 +28,10 @@ type Source = Pick<
 > & { readonly harness: Pick<Revision['harness'], 'mode'> };
 
 /** After Compute admission, the values must also leave Reins's plugin on. */
-export function requireDeployable({ admitted, ...verdict }: DeployVerdict) {
+export function requireDeployable({ installation }: Site, { admitted, ...verdict }: DeployVerdict) {
   requireAdmitted(verdict);
   if (!admitted) throw new Error('An admitted deployment has its values.');
-  requireAdmitted(admitReinsPlugin(admitted.values, admitted.harness.id));
+  requireAdmitted(admitReinsPlugin(admitted.values, admitted.harness.id, installation.compute));
   return admitted;
 }
 
@@ -59,7 +59,10 @@ export async function draftRevision(site: Site, agent: AgentRecord, earlier?: Re
   const { secretBindings = {}, harnessAuth, repositoryBindings = [] } = source;
   const planned = { executionMode: source.harness.mode, harnessAuth, repositoryBindings };
   const configuration = { values: source.configuration, secretBindings };
-  const { values, harness } = requireDeployable(await admitDeployment(scopeOf(site), planned, configuration, agent));
+  const { values, harness } = requireDeployable(
+    site,
+    await admitDeployment(scopeOf(site), planned, configuration, agent),
+  );
   if (site.driver.hosts && !(await hostFor(site.driver, site.db, agent))) throw new ApiFailure(409, NO_HOST.message);
   if (harness.id === 'codex') await requireFitForCodex(site, agent, source);
   const secrets = await secretsOf(site, source);

@@ -20,5 +20,14 @@ export const dockerCompute: ComputeDriver = {
       }
     }
   },
+  *validateRunnable(values) {
+    const gateway = new Setting(values).at('gateway');
+    const [auth, tls, tailscale] = [gateway.at('auth.mode'), gateway.at('tls.enabled'), gateway.at('tailscale.mode')];
+    const refuse = (setting: Setting, rule: string) =>
+      invalid(setting, 'gateway_setting', `On Docker it must ${rule}.`);
+    if (auth.value === 'none') yield refuse(auth, 'not be none, since other containers can reach the gateway');
+    if (tls.value === true) yield refuse(tls, 'be unset or false');
+    if (tailscale.isSet && tailscale.value !== 'off') yield refuse(tailscale, 'be unset or off');
+  },
   validateRepositoryCredentials: () => [NO_REPOSITORIES],
 };

@@ -37,6 +37,9 @@ export interface ComputeDriver {
   /** For an Agent with repository bindings; its deployment needs it. Any fault answers one fixed 409. */
   validateRepositoryCredentials?(harness: Harness, sandboxDriverId?: string): Faults;
 
+  /** What Reins's own driver could not run, beyond the checks above. Only a real deployment asks. */
+  validateRunnable?(values: JsonObject): Faults;
+
   /** A Compute without it cannot provision. Each fault answers 409 with its own message. */
   validateAgentProvisioning?(values: JsonObject): Faults;
 }

@@ -38,7 +38,7 @@ async function judge(values: JsonObject, compute: ComputeName): Promise<Diagnost
   const errors = verdictOf(saveRules(installation, values, undefined)).diagnostics;
   const deployment = await admitDeployment({ installation }, agent, { values, secretBindings: bindingsFor(root) });
   const reported = new Set(errors.map(faultKey));
-  const warnings = [...deployment.diagnostics, ...admitReinsPlugin(values, harness).diagnostics]
+  const warnings = [...deployment.diagnostics, ...admitReinsPlugin(values, harness, installation.compute).diagnostics]
     .filter((fault) => !reported.has(faultKey(fault)))
     .map(({ code, path, message }) => warning(code, `This would save, but not deploy. ${message}`, { path }));
   return [...errors, ...warnings];
