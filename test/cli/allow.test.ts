@@ -97,7 +97,7 @@ describe('pause', () => {
     writeFileSync(join(space.stateDir, 'doors/claude-printed/door.json'), 'damaged');
     expect(await hook.before('ls')).toBe('allowed');
     await space.reinsAtTerminal(['pause', '0']);
-    expect(await hook.before('ls')).toMatch(/^exit 2: .*damaged/);
+    expect(await hook.before('ls')).toMatch(/it did not run.*damaged/);
   });
 
   test('lets a prompt in when the installed module does not load', async () => {
