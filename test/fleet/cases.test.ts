@@ -7,6 +7,7 @@ import { made, newId } from '../../src/fleet/store/records.ts';
 import type { Change } from '../../src/fleet/store/store.ts';
 import { jsonLines } from '../support/workspace.ts';
 import { type Api, type Reply, type Sent, startPlane } from './support/api.ts';
+import { MemoryDriver } from './support/memory-driver.ts';
 
 const cases = jsonLines<Sent>(readFileSync(new URL('../admission/cases.jsonl', import.meta.url), 'utf8'));
 
@@ -37,7 +38,9 @@ async function seed(db: Change, namespaceId: string, { configuration, agent = {}
 
 it.each(cases)('$id', async ({ request: offline, status, names, never }) => {
   const installation = openInstallation(offline.installation ?? {});
-  const { api, server } = await startPlane({ installation, catalog: async () => ({}) });
+  // The cases judge admission, so the Compute has each sign-in that admission accepts.
+  const driver = Object.assign(new MemoryDriver(), { codexSignIns: ['api_key', 'codex_pat', 'oauth'] });
+  const { api, server } = await startPlane({ installation, driver, catalog: async () => ({}) });
   const request = await withRealIds(api, offline);
   const { agent, preset, operation } = request;
   const configuration = { kind: 'agent', values: {}, ...request.configuration };

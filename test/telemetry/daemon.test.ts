@@ -78,7 +78,7 @@ test('the SDK is loaded only if a variable asks for it', async () => {
     await once(child.stdout ?? child, 'data');
     child.kill();
     await done;
-    return readdirSync(coverage).some((name) => /otlp-\w+\.js/.test(readFileSync(join(coverage, name), 'utf8')));
+    return readdirSync(coverage).some((name) => /otlp[-\w]*\.js/.test(readFileSync(join(coverage, name), 'utf8')));
   };
   expect([await loadsSdk({}), await loadsSdk({ OTEL_EXPORTER_OTLP_ENDPOINT: endpoint })]).toEqual([false, true]);
 });

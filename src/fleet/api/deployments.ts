@@ -36,8 +36,9 @@ export function requireDeployable({ installation }: Site, { admitted, ...verdict
 }
 
 async function requireFitForCodex(site: Site, agent: AgentRecord, { harnessAuth }: Source): Promise<void> {
-  if (harnessAuth?.method !== 'api_key') {
-    throw refuseField(409, 'harnessAuth.method', 'Reins signs a Codex Harness in only with api_key.');
+  const { codexSignIns: methods = ['api_key'] } = site.driver;
+  if (!methods.includes(harnessAuth?.method ?? '')) {
+    throw refuseField(409, 'harnessAuth.method', `Reins signs a Codex Harness in only with ${methods.join(' or ')}.`);
   }
   await requireCodexPolicy(site, agent.policyId);
 }
