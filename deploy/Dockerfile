@@ -13,11 +13,13 @@ RUN apt-get update \
   && apt-get install --yes --no-install-recommends bash ca-certificates git procps tini \
   && rm -rf /var/lib/apt/lists/*
 
-# The versions that Reins is tested with.
+# The versions that Reins is tested with. OpenClaw finishes its own install at its first run, which a read-only root
+# would prevent, and which would remove the plugin below.
 ARG OPENCLAW_VERSION=2026.9.6
 ARG CODEX_VERSION=0.177.4
 RUN npm install --global --ignore-scripts --no-audit --no-fund \
     openclaw@${OPENCLAW_VERSION} @openai/codex@${CODEX_VERSION} \
+  && openclaw --version \
   && npm cache clean --force
 
 # OpenClaw's Codex plugin works only as one of its bundled plugins. It dials a Harness, so it needs no Codex of its own.

@@ -180,6 +180,7 @@ it('builds the Dockerfile into an image like those of the tests, with the pinned
       USER 0
       COPY installer /usr/bin/npm
       RUN chmod +x /usr/bin/npm && ln -s npm /usr/bin/apt-get && mkdir -p /modules/openclaw/dist/extensions
+      RUN ln -sf /usr/bin/npm /usr/local/bin/openclaw
       WORKDIR /
       ENTRYPOINT []`,
     installer: `#!/bin/sh
@@ -196,6 +197,7 @@ it('builds the Dockerfile into an image like those of the tests, with the pinned
   const { dependencies } = JSON.parse(readFileSync(pinned('package.json'), 'utf8'));
   for (const name of ['openclaw', '@openai/codex', '@openclaw/codex'])
     expect(said).toContain(` ${name}@${dependencies[name]}`);
+  expect(said, 'OpenClaw runs once before it gets its plugin').toMatch(/^--version$.*^install --prefix/ms);
   const packed = /^packed (.*)/m.exec(said)?.[1]?.split(' ');
   expect(packed).toContain('src');
   expect(packed?.filter((name) => ['.git', 'node_modules', 'test'].includes(name))).toEqual([]);

@@ -35,5 +35,7 @@ fi
 
 if ! cmp -s package-lock.json node_modules/.installed-lock; then
   npm ci --prefix "$PWD" --ignore-scripts --no-audit --no-fund --loglevel=error
+  # OpenClaw finishes its own install at its first run, and the tests' hosts and images are read-only.
+  env -i HOME="$(mktemp -d)" node24/bin/node node_modules/openclaw/openclaw.mjs --version
   cp package-lock.json node_modules/.installed-lock
 fi

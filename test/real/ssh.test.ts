@@ -129,7 +129,8 @@ it("forwards nothing and runs nothing else, whatever the user's config asks for"
 PermitLocalCommand yes\nLocalCommand touch ${host.space.folder}/ran\nLogLevel QUIET`;
   const reins = ['sh', '-c', 'ss -Hltn >/tmp/listening; exec "$@"', 'sh', ...REMOTE.reins];
   await (await openDriver({ host: 'root', reins }, wishes)).driver.hosts?.reach('root');
-  expect((await host.run('cat', '/tmp/listening')).match(/(?<=:)\d+/g)).toEqual(['22', '22']);
+  // Other tests listen in this network namespace too.
+  expect((await host.run('cat', '/tmp/listening')).match(/(?<=:)(22|7000)\b/g)).toEqual(['22', '22']);
   expect(existsSync(join(host.space.folder, 'ran'))).toBe(false);
 });
 
