@@ -41,6 +41,8 @@ async function listen(handler: Handler): Promise<string> {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+const secretOf = (tag: string) => sha256(tag).slice(0, 32);
+
 /** It has one repository, `org/tool`. With `token` it is private. */
 export async function startForge(token?: string) {
   const releases = new Map<string, Published>();
@@ -79,6 +81,12 @@ export async function startForge(token?: string) {
       const listed = [...releases].slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
       return response.end(JSON.stringify(listed.map(([tag, release]) => describe(tag, release, isGithub))));
     }
+    const [, place, secret, name] =
+      /^\/(-\/project\/1|projects\/org%2Ftool)\/uploads\/(\w+)\/(.+)/.exec(pathname) ?? [];
+    const tag = [...releases.keys()].find((each) => secretOf(each) === secret);
+    // The web route does not look at a token.
+    if (tag && (!token || place !== '-/project/1'))
+      return response.writeHead(302, { location: `${storage}/${tag}/${name}` }).end();
     const [, route, file] = /^\/(assets|download|github\.com\/org\/tool)(\/.*)/.exec(pathname) ?? [];
     if (!file || (route === 'download' && token)) return response.writeHead(404).end();
     if (route === 'assets' && request.headers.accept !== 'application/octet-stream') return response.end('{}');
@@ -91,9 +99,10 @@ export async function startForge(token?: string) {
       url: `${url}/assets/${tag}/${name}`,
       browser_download_url: `${url}/download/${tag}/${name}`,
     }));
+    const links = assets.map(({ name }) => ({ name, url: `${url}/-/project/1/uploads/${secretOf(tag)}/${name}` }));
     return isGithub
       ? { tag_name: tag, draft, prerelease, assets }
-      : { tag_name: tag, upcoming_release: draft, assets: { links: assets } };
+      : { tag_name: tag, upcoming_release: draft, assets: { links } };
   }
 
   /** `archive` replaces this platform's. */

@@ -31,6 +31,8 @@ test.each([
     cost_usd: expect.closeTo(microdollars / 1e6, 9),
   });
   expect(model.requests.at(-1)?.results).toEqual([expect.stringContaining('it ran')]);
+  // Unless it is told otherwise, OpenAI makes every argument required.
+  expect(model.requests.at(-1)?.body.includes('"strict":false')).toBe(source === 'openai');
 });
 
 test('tries again after a passing fault, and then the fallback', async () => {

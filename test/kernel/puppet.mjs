@@ -21,6 +21,9 @@ const POINTS = `session-start context-assemble pre-model-call post-model-respons
 const never = () => new Promise(() => {});
 const text = (name) => ({ name, type: 'string' });
 
+// As servers do that log to the wrong stream.
+console.log('{"level":"info"}');
+
 await serve({
   name: 'puppet',
   version: '1.0.0',

@@ -25,7 +25,11 @@ function modelAttributes(usualUrl?: string): ConfigAttribute[] {
   return [
     ...(usualUrl ? [required(key), url] : [key, required(url)]),
     { ...optional('headers', 'map_string', 'More request headers, such as for a gateway.'), sensitive: true },
-    optional('max_output_tokens', 'number', "The longest reply. By default the API's own limit."),
+    optional(
+      'max_output_tokens',
+      'number',
+      "The longest reply. By default the API's own limit, or 4,096 for a model that the Anthropic client does not know.",
+    ),
     optional('context_window', 'number', 'In tokens. By default the published size, if there is one.'),
     optional('supports_tools', 'bool', 'Whether its models can call tools.', true),
     optional('input_price', 'number', 'USD for a million input tokens, in place of the published price.', NO_PRICE),

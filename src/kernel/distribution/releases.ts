@@ -61,17 +61,23 @@ const gitlabPage = z.array(
 );
 
 function gitlab(repository: string, url = 'https://gitlab.com/api/v4'): Catalogue {
+  const project = `projects/${encodeURIComponent(repository)}`;
+  /** The link to an uploaded file is a web page's, which takes no token. The API has the same file. */
+  const inApi = (link: string) => {
+    const [upload] = /\/uploads\/[\da-f]{32}\/[^/]+$/.exec(link) ?? [];
+    return upload && link.startsWith(`${new URL(url).origin}/`) ? project + upload : link;
+  };
   return {
     url,
     tokenVariable: 'GITLAB_TOKEN',
-    firstPage: `projects/${encodeURIComponent(repository)}/releases?per_page=100`,
-    read: (page) =>
+    firstPage: `${project}/releases?per_page=100`,
+    read: (page, { hasToken }) =>
       gitlabPage
         .parse(page)
         .filter(({ upcoming_release }) => !upcoming_release)
         .map(({ tag_name, assets }) => ({
           version: versionOf(tag_name),
-          assets: new Map(assets.links?.map((link) => [link.name, link.url])),
+          assets: new Map(assets.links?.map((link) => [link.name, hasToken ? inApi(link.url) : link.url])),
         })),
   };
 }

@@ -80,10 +80,19 @@ export class ProgramTransport implements Transport {
   #read(buffer: ReadBuffer, chunk: Buffer): void {
     try {
       buffer.append(chunk);
-      for (let message = buffer.readMessage(); message; message = buffer.readMessage()) this.onmessage?.(message);
     } catch {
-      this.ending ??= 'was stopped, as it wrote a message that is too large or is not MCP';
+      this.ending ??= 'was stopped, as it wrote a message that is too large';
       this.#kill();
+      return;
+    }
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Some servers log JSON there, which MCP's own client passes over too.
+      }
     }
   }
 

@@ -2,5 +2,6 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { modelProvider } from './provider.ts';
 
 export const configure = modelProvider({
-  connect: (settings) => createOpenAICompatible({ ...settings, name: 'compatible', includeUsage: true }),
+  // The client files Gemini's thought signatures under this name, and sends back only those under `google`.
+  connect: (settings) => createOpenAICompatible({ ...settings, name: 'google', includeUsage: true }),
 });

@@ -1,6 +1,7 @@
 import type { ModelFault } from '../../protocol.ts';
 
-const TOO_LONG = /context.{0,20}(?:length|window|size|limit)|prompt is too long|too many tokens|input token count/i;
+const TOO_LONG =
+  /context.{0,20}(?:length|window|size|limit)|(?:prompt|input) is too long|too many tokens|input token count|maximum prompt length|reduce the length of the messages/i;
 const LOST = /^(?:ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR)/;
 
 /** From an HTTP error of the SDK's, an error event in a stream, or a failed connection. */
@@ -10,7 +11,9 @@ export function faultOf(failure: unknown): ModelFault {
     return { kind: 'unknown', message: "The reply is not in the form of this provider's API. Check base_url." };
   }
   const message = String(given.message || given.code || (typeof failure === 'string' ? failure : 'It gave no reason.'));
-  const status: number | undefined = given.statusCode;
+  // An error within a stream has no status of its own, but some gateways give one as its code.
+  const status: number | undefined =
+    given.statusCode ?? (/^[45]\d\d$/.test(given.code) ? Number(given.code) : undefined);
   const seconds = waitAskedFor(given.responseHeaders ?? {}, String(given.responseBody));
   return {
     kind: kindOf(status, `${given.type} ${given.code} ${message} ${given.responseBody}`, codesOf(given)),
@@ -21,9 +24,10 @@ export function faultOf(failure: unknown): ModelFault {
 
 /** In seconds, or NaN. OpenAI and Azure also give milliseconds, HTTP allows a date, and Google says it in the body. */
 function waitAskedFor(headers: Record<string, string | undefined>, body: string): number {
-  const { 'retry-after-ms': ms, 'retry-after': after = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] } = headers;
+  const { 'retry-after-ms': ms, 'retry-after': after } = headers;
   if (ms && Number(ms) >= 0) return Number(ms) / 1000;
-  if (!after) return Number.NaN;
+  // Google rounds it down.
+  if (!after) return Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) + 1;
   return Number.isNaN(Number(after)) ? Math.max(0, (Date.parse(after) - Date.now()) / 1000) : Number(after);
 }
 

@@ -20,6 +20,8 @@ interface Api {
   readonly catalogue?: string;
   /** Every setting is given, so the client reads none from the kernel's environment. */
   connect(settings: ClientSettings): { languageModel(id: string): LanguageModelV3 };
+  /** For an API that would otherwise make each of a tool's arguments required. */
+  readonly strict?: false;
   readonly options?: SharedV3ProviderOptions;
   readonly lastMessageOptions?: SharedV3ProviderOptions;
 }
@@ -48,6 +50,7 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
           name,
           description,
           inputSchema: input_schema,
+          strict: api.strict,
         }));
         try {
           const { stream } = await modelNamed(request.model).doStream({
