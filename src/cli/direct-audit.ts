@@ -4,6 +4,7 @@ import type { NewEntry } from '../audit/writer.ts';
 export async function recordDirectly(stateDir: string, entry: NewEntry): Promise<boolean> {
   try {
     const { AuditWriter } = await import('../audit/writer.ts');
+    (await import('../daemon/store-watch.ts')).setJournalAside(stateDir);
     const audit = new AuditWriter(stateDir);
     audit.append(entry);
     audit.close();

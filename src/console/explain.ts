@@ -18,6 +18,7 @@ const OWN_CODES: Readonly<Record<string, string>> = {
   hooks_not_live: "The agent's hooks did not load. `reins doctor` looks for the cause.",
   hooks_lost: "The agent's hooks were switched off. `reins doctor` looks for the cause.",
   daemon_restarted: 'The launch was without a daemon for a moment.',
+  calls_unanswered: 'Some calls found no daemon to answer them, and took the closed answer.',
   input_changed: 'Another hook changed a call after it was checked.',
 };
 

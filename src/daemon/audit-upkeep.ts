@@ -1,4 +1,5 @@
 // What the daemon does with its audit between calls. A fault here is logged, and never stops enforcement.
+import { hasStore } from '../audit/database.ts';
 import { Retention } from '../audit/retention.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
 import { settingsFromEnvironment } from '../telemetry/environment.ts';
@@ -24,6 +25,8 @@ export async function startAuditUpkeep(stateDir: string, env: NodeJS.ProcessEnv)
 }
 
 async function prune(stateDir: string): Promise<void> {
+  // Opening a store that was moved would make a new one, and spoil the journal of the old.
+  if (!hasStore(stateDir)) return;
   const retention = new Retention(stateDir);
   await retention.prune().finally(() => retention.close());
 }

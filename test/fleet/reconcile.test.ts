@@ -68,6 +68,13 @@ it('names an outage, backs off, and vouches for no Agent meanwhile', async () =>
 
   driver.outages = 0;
   await api.until(agent, { activeRevisionId: deploymentId, runtime: { state: 'ready', livePolicy: { version: 0 } } });
+
+  driver.outages = Number.POSITIVE_INFINITY;
+  await api.ok(`DELETE ${agent}`);
+  await api.until(agent, { status: 'deleting', runtime: { error } });
+  expect(await api.status(`GET ${agent}/calls`)).toBe(409);
+  driver.outages = 0;
+  await expect.poll(() => api.status(`GET ${agent}`)).toBe(404);
   reported.length = 0;
 });
 

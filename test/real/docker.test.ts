@@ -145,6 +145,7 @@ it('confines the Agents of two installations, and brings them through faults', a
   // The Engine brings an Agent back by itself, and the control plane one that was removed while it could not see.
   front.cut(true);
   await expect(remote.driver.status(one.agent)).rejects.toThrow('cannot be reached');
+  await one.until({ state: 'unknown', error: { code: 'COMPUTE_UNAVAILABLE' } });
   await engine.stop();
   await expect(direct.driver.status(one.agent)).rejects.toThrow('Is it running?');
   await engine.start();

@@ -3,7 +3,7 @@ import { visible } from '../../diagnostics/render.ts';
 import type { agentView, appliedView, View } from '../../fleet/views.ts';
 import { FleetClient } from './client.ts';
 import { readManifest } from './manifest-file.ts';
-import { awaitDeployment, awaitRollout, conclude, poll, type WaitOptions } from './progress.ts';
+import { awaitAgent, awaitDeployment, awaitRollout, conclude, type WaitOptions } from './progress.ts';
 
 type Applied = View<typeof appliedView>;
 
@@ -33,7 +33,7 @@ async function awaitAll(client: FleetClient, applied: Applied, options: WaitOpti
     if (kind === 'policy' && action === 'updated') {
       faults.push(...(await awaitRollout(client, `${base}/policies/${id}`, options)));
     } else if (kind === 'agent' && (action === 'updated' || action === 'stopped')) {
-      const agent = await poll(client, `${base}/agents/${id}`, isSettled);
+      const agent = await awaitAgent(client, `${base}/agents/${id}`, isSettled);
       const failure = agent?.policyFailure;
       if (failure && action === 'updated') faults.push(error('reload_failed', `${name}: ${failure.message}`));
     }

@@ -1,7 +1,7 @@
 import { visible } from '../../diagnostics/render.ts';
 import type { agentView, revisionView, View } from '../../fleet/views.ts';
 import { type ClientOptions, FleetClient } from './client.ts';
-import { awaitDeployment, conclude, poll, type WaitOptions } from './progress.ts';
+import { awaitAgent, awaitDeployment, conclude, type WaitOptions } from './progress.ts';
 
 type Agent = View<typeof agentView>;
 
@@ -11,7 +11,7 @@ export async function stop(name: string, options: WaitOptions): Promise<number> 
   const asked = await client.call<Agent>('POST', `${path}/stop`);
   const isOver = ({ runtime, desiredRuntimeState }: Agent) =>
     runtime.state === 'stopped' || desiredRuntimeState === 'running';
-  const agent = (options.wait && (await poll(client, path, isOver))) || asked;
+  const agent = (options.wait && (await awaitAgent(client, path, isOver))) || asked;
   if (!options.json)
     console.log(visible(`${name}: ${agent.runtime.state === 'stopped' ? 'stopped' : 'asked to stop'}`));
   return conclude({ agent }, [], options);
@@ -30,7 +30,7 @@ export async function remove(kind: string, name: string, options: WaitOptions): 
   const client = new FleetClient(options);
   const path = await client.pathOf(kind, name);
   await client.call('DELETE', path);
-  if (kind === 'agents' && options.wait) await poll(client, path, () => false);
+  if (kind === 'agents' && options.wait) await awaitAgent(client, path, () => false);
   const outcome = kind === 'keys' ? 'revoked' : kind === 'agents' && !options.wait ? 'being deleted' : 'deleted';
   if (!options.json) console.log(visible(`${name}: ${outcome}`));
   return conclude({}, [], options);

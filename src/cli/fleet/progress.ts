@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Diagnostic, error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { toJson, visible } from '../../diagnostics/render.ts';
-import type { deploymentView, policyView, View } from '../../fleet/views.ts';
+import type { agentView, deploymentView, policyView, View } from '../../fleet/views.ts';
 import { report } from '../report.ts';
 import type { ClientOptions, FleetClient } from './client.ts';
 
@@ -10,12 +10,16 @@ export interface WaitOptions extends ClientOptions {
   readonly wait: boolean;
 }
 
+type Agent = View<typeof agentView>;
+
 const POLL_MS = 300;
 /** A control plane that comes back within this carries on, and so does the wait. */
 const OUTAGE_MS = 60_000;
 
-/** Reads `path` until `isDone`. Gives nothing once it is gone. */
-export async function poll<Data>(client: FleetClient, path: string, isDone: (data: Data) => boolean) {
+const LONGEST_ROLLOUT_MS = 15 * 60_000;
+
+/** Reads `path` until `isDone`, which may throw. Gives nothing once it is gone. */
+async function poll<Data>(client: FleetClient, path: string, isDone: (data: Data) => boolean) {
   for (let heardAt = Date.now(); ; await sleep(POLL_MS)) {
     try {
       const data = await client.call<Data>('GET', path);
@@ -27,6 +31,22 @@ export async function poll<Data>(client: FleetClient, path: string, isDone: (dat
       if (code !== 'unreachable' || Date.now() - heardAt > OUTAGE_MS) throw failure;
     }
   }
+}
+
+const stillTrying = (why: string) =>
+  new Refusal(error('still_trying', `${why} The control plane keeps trying.`, { remedy: 'See `reins fleet get`.' }));
+
+/** Gives up waiting once its Compute has been failing for a while, which it shows at once. */
+export function awaitAgent(client: FleetClient, path: string, isDone: (agent: Agent) => boolean) {
+  let failingSince: number | undefined;
+  return poll<Agent>(client, path, (agent) => {
+    if (isDone(agent)) return true;
+    const why = agent.runtime.error && `${agent.name}: ${agent.runtime.error.message}`;
+    if (why && failingSince === undefined) console.error(visible(why));
+    failingSince = why ? (failingSince ?? Date.now()) : undefined;
+    if (why && Date.now() - (failingSince ?? 0) > OUTAGE_MS) throw stillTrying(why);
+    return false;
+  });
 }
 
 const DOING = {
@@ -51,7 +71,12 @@ export async function awaitDeployment(client: FleetClient, name: string, path: s
 }
 
 export async function awaitRollout(client: FleetClient, path: string, { json }: ClientOptions) {
-  const policy = await poll<View<typeof policyView>>(client, path, ({ rollout }) => rollout.status !== 'running');
+  const giveUpAt = Date.now() + LONGEST_ROLLOUT_MS;
+  const policy = await poll<View<typeof policyView>>(client, path, ({ name, rollout }) => {
+    if (rollout.status === 'running' && Date.now() > giveUpAt)
+      throw stillTrying(`${name}: Not every Agent has it yet.`);
+    return rollout.status !== 'running';
+  });
   if (!policy) return [];
   const { name, version, rollout } = policy;
   if (rollout.error) return [error('rollout_halted', `${name}: version ${version} halted at ${rollout.error.message}`)];

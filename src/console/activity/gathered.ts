@@ -13,12 +13,13 @@ const MOST_ROWS = 5000;
 const LONGEST_PAGE = 1000;
 const LONGEST_WORD = 200;
 
-const isStopped = ({ runtime }: FleetAgent) => Number(runtime.state === 'stopped');
+/** Reading one may start a container, which a page that polls must not do for all of them. */
+const isStopped = ({ runtime }: FleetAgent) => runtime.state === 'stopped';
 
 export async function gatherRecords(get: Get, all: readonly FleetAgent[], query: ActivityQuery): Promise<Records> {
   const { agent, session, tool, rule, outcome, since } = selectionOf(query, Date.now());
-  const wanted = all.filter((each) => agent === undefined || labelOf(each) === agent);
-  const agents = wanted.sort((one, other) => isStopped(one) - isStopped(other)).slice(0, MOST_AGENTS);
+  const wanted = all.filter((each) => (agent === undefined ? !isStopped(each) : labelOf(each) === agent));
+  const agents = wanted.slice(0, MOST_AGENTS);
   const limit = Math.min(LONGEST_PAGE, Math.floor(MOST_ROWS / agents.length));
   const search = new URLSearchParams({ limit: `${limit}`, since: new Date(since).toISOString() });
   const verdict = outcome === 'failed' ? undefined : outcome;
@@ -27,6 +28,8 @@ export async function gatherRecords(get: Get, all: readonly FleetAgent[], query:
   }
 
   const notes = new Set<string>();
+  if (agent === undefined && all.some(isStopped))
+    notes.add('Stopped Agents are left out. Choose one to see its calls.');
   if (wanted.length > agents.length)
     notes.add(`Only ${MOST_AGENTS} of ${wanted.length} Agents are read. Choose one to see its calls.`);
   async function rowsOf(each: FleetAgent): Promise<CallRow[]> {

@@ -118,7 +118,7 @@ export const agentRoutes = [
     view: logView,
     async handle(call) {
       const { tail = 200, cursor } = call.query;
-      return call.driver.logs(await requireIn(call, 'agent', call.id), { tail: Number(tail), cursor });
+      return call.driver.logs(await requireAgent(call, call.id), { tail: Number(tail), cursor });
     },
   }),
 ];

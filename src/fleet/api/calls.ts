@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { VERDICTS } from '../../audit/verdicts.ts';
 import { keysOf } from '../agent-keys.ts';
 import { blockView, callView } from '../views.ts';
+import { requireAgent } from './agents.ts';
 import { ApiFailure } from './failure.ts';
-import { changing, limitSchema, reading, requireIn, USUAL_LIMIT } from './route.ts';
+import { changing, limitSchema, reading, USUAL_LIMIT } from './route.ts';
 
 const word = z.optional(z.string().check(z.maxLength(200)));
 const byTime = (one: { time: number }, other: { time: number }) => one.time - other.time;
@@ -26,7 +27,7 @@ export const callRoutes = [
       const { limit, since, ...matched } = call.query;
       const last = Number(limit ?? USUAL_LIMIT);
       const filter = { ...matched, since: since === undefined ? undefined : Date.parse(since) };
-      const agent = await requireIn(call, 'agent', call.id);
+      const agent = await requireAgent(call, call.id);
       const rows = (await call.driver.ask(agent, { method: 'audit', args: { filter, last } })).flat();
       return rows
         .sort(byTime)
@@ -41,7 +42,7 @@ export const callRoutes = [
     needsWriteKey: true,
     view: z.array(blockView),
     async handle(call) {
-      const agent = await requireIn(call, 'agent', call.id);
+      const agent = await requireAgent(call, call.id);
       if (agent.runtime.state === 'stopped') return [];
       return (await call.driver.ask(agent, { method: 'blocks', args: {} })).flat().sort(byTime).map(dated);
     },
@@ -51,11 +52,11 @@ export const callRoutes = [
     action: 'agent.allow',
     summary: 'Let that call through: once, within ten minutes, or its rule and target for its session.',
     body: z.strictObject({ scope: z.optional(z.enum(['once', 'session'])) }),
-    handle: (call) => requireIn(call, 'agent', call.id),
+    handle: (call) => requireAgent(call, call.id),
     async afterwards(call) {
       const { driver, part, body } = call;
       const question = { method: 'allow', args: { id: part, scope: body.scope ?? 'once' } } as const;
-      if (!(await driver.ask(await requireIn(call, 'agent', call.id), question)).includes(true)) {
+      if (!(await driver.ask(await requireAgent(call, call.id), question)).includes(true)) {
         throw new ApiFailure(404, 'This Agent has no recent block with that id.');
       }
     },
@@ -66,7 +67,7 @@ export const callRoutes = [
     summary: "Give the token or password that is generated for an Agent's gateway. Each time is audited.",
     view: z.object({ token: z.string() }),
     async handle(call) {
-      const { id } = await requireIn(call, 'agent', call.id);
+      const { id } = await requireAgent(call, call.id);
       // A dry run leaves no row in the audit.
       return { token: call.isDryRun ? '' : keysOf(call.vault, id).gateway };
     },

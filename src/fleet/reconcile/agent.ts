@@ -9,16 +9,18 @@ import { failureOf, isServing, type Next, type Pass, record, runtimeOf, updateAg
 export async function reconcileAgent(pass: Pass, id: string): Promise<Next> {
   const agent = await pass.store.get('agent', id);
   if (!agent) return undefined;
-  if (agent.status === 'deleting') return remove(pass, agent);
-  if (agent.pending) return advanceDeployment(pass, agent, agent.pending);
-  if (!agent.active || agent.desiredRuntimeState === 'stopped') return stop(pass, agent);
-  const { active, wantedPolicy } = agent;
-  try {
-    return await (wantedPolicy ? reload(pass, agent, active, wantedPolicy) : keepServing(pass, agent, active));
-  } catch (failure) {
+  if (agent.pending && agent.status !== 'deleting') return advanceDeployment(pass, agent, agent.pending);
+  return settle(pass, agent).catch(async (failure) => {
     await noteTrouble(pass, agent, failure);
     throw failure;
-  }
+  });
+}
+
+function settle(pass: Pass, agent: AgentRecord): Promise<Next> {
+  const { active, wantedPolicy } = agent;
+  if (agent.status === 'deleting') return remove(pass, agent);
+  if (!active || agent.desiredRuntimeState === 'stopped') return stop(pass, agent);
+  return wantedPolicy ? reload(pass, agent, active, wantedPolicy) : keepServing(pass, agent, active);
 }
 
 /** An Agent that its Compute cannot vouch for no longer counts as protected. */

@@ -12,7 +12,7 @@ interface Watching {
   readonly client: Client;
   changed(agentId: string): Promise<void>;
   report(failure: unknown): void;
-  /** Those that run but do not serve. Each is named once more, in a moment, and taken out. */
+  /** Those that run but do not serve, or that no stream tells of. Each is named once more, in a moment, and taken out. */
   readonly unsettled: Set<string>;
   readonly signal: AbortSignal;
 }
@@ -23,7 +23,9 @@ export async function watchAgents(watching: Watching): Promise<void> {
 
 const nap = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal }).catch(() => {});
 
-async function followEvents({ client, changed, report, signal }: Watching): Promise<void> {
+async function followEvents({ client, report, unsettled, signal, ...watching }: Watching): Promise<void> {
+  const known = new Set<string>();
+  const changed = (id: string) => known.add(id) && watching.changed(id);
   const filters = { ...filtersOf({ use: 'serve' }), type: ['container'], event: EVENTS };
   for (let failures = 0; !signal.aborted; failures++) {
     const round = new AbortController();
@@ -39,6 +41,9 @@ async function followEvents({ client, changed, report, signal }: Watching): Prom
     } catch (failure) {
       if (!signal.aborted) report(failure);
     }
+    // An Engine that is gone says nothing of its containers, so each Agent is looked at.
+    for (const id of known) unsettled.add(id);
+    known.clear();
     end();
     signal.removeEventListener('abort', end);
     await nap(Math.min(AGAIN_MS * 2 ** failures, LONGEST_BACKOFF_MS), signal);

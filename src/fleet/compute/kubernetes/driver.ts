@@ -1,5 +1,6 @@
 // Runs each part of a revision as a Deployment of its own. One that is put back therefore runs just as it did.
 import { randomBytes } from 'node:crypto';
+import { sha256 } from '../../../config/source.ts';
 import { BUNDLE_FILES, CONTAINER } from '../../runtime/launch.ts';
 import { type Answer, askThrough, type Method, type Question } from '../../runtime/questions.ts';
 import {
@@ -88,6 +89,7 @@ export class KubernetesDriver implements RuntimeDriver {
     for (const part of planOf(workload, this.#cluster)) {
       const name = nameOf(part.owner);
       await this.#askPart(part.owner, question, part);
+      await this.#requireBound(part.owner, policy);
       // If the revision is put back after another, it starts from this.
       await this.#client.patch('ConfigMap', name, { data: { [BUNDLE_FILES.policy]: policy } });
       const noted = await this.#client.patch('Deployment', name, { metadata: { annotations: policyAnnotation(part) } });
@@ -183,6 +185,14 @@ export class KubernetesDriver implements RuntimeDriver {
       "end the Agent's Pods",
       (held) => held.deployments.filter(isOther).every(isAtRest) && held.pods.filter(isOld).every(hasEnded),
     );
+  }
+
+  /** A part that was starting may have read the earlier policy, and not been bound in time for the reload. */
+  async #requireBound(owner: Owner, policy: string): Promise<void> {
+    const serving = podOf((await this.#overview.of(owner.agent)).pods, { role: owner.role, task: 'serve' });
+    if (!serving || !isRunning(serving)) return;
+    const { policyDigest } = await this.#askPart(owner, { method: 'status', args: {} });
+    if (policyDigest !== sha256(policy)) throw new ComputeOutage('Its daemon does not have the new policy yet.');
   }
 
   /** A part that does not run is asked in a Pod that is made for the question. With `part`, that gets its Secrets. */
