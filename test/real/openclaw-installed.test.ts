@@ -101,8 +101,9 @@ const UNGUARDED: [RegExp, string, Contract, (space: Workspace) => TurnOptions][]
   [
     /fails to load/,
     'a plugin that fails to load',
-    spoiled(local, 'echo "throw new Error()" >> plugin/index.js'),
-    () => ({}),
+    // `agent --local` ends there.
+    spoiled(gateway(), 'echo "throw new Error()" >> plugin/index.js'),
+    () => ({ args: () => ['gateway', 'run'] }),
   ],
 ];
 for (const [hole, name, agent, options] of UNGUARDED) {
