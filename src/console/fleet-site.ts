@@ -1,9 +1,10 @@
 // The console of a control plane. It reads through the REST API with the visitor's own key, and so sees what they may.
 import type { HttpBindings } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { contextOf, defaultText } from '../cli/context.ts';
+import { contextOf } from '../cli/context.ts';
 import { ApiFailure } from '../fleet/api/failure.ts';
 import { findKey, isAdministrator } from '../fleet/api/keys.ts';
+import { defaultPolicyText } from '../fleet/policy.ts';
 import type { Stored } from '../fleet/store/records.ts';
 import type { Reader } from '../fleet/store/store.ts';
 import type { policyView, View } from '../fleet/views.ts';
@@ -53,10 +54,7 @@ function visitOf(key: Stored['key'], get: Get): Visit {
         }),
       ),
     async policy(id) {
-      if (id === undefined) {
-        const text = defaultText({ host: openclaw, route: 'launched' });
-        return contextOf({ origin: 'default', text, protectedFiles: [] });
-      }
+      if (id === undefined) return contextOf({ origin: 'default', text: defaultPolicyText(), protectedFiles: [] });
       if (!POLICY_ID.test(id)) throw new ApiFailure(404, 'There is no such policy.');
       const { data } = await get<View<typeof policyView>>(id.replace(POLICY_ID, '/namespaces/$1/policies/$2'));
       return contextOf({ origin: 'named', text: data.text, protectedFiles: [] });

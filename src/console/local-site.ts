@@ -1,9 +1,9 @@
 import { type ConfigOption, environment, loadContext } from '../cli/context.ts';
 import { DaemonClient } from '../daemon/client.ts';
-import { isSameSecret } from '../daemon/open-door.ts';
 import { pausedUntil, pauseFileOf } from '../daemon/pause.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
 import { HOSTS } from '../hosts/registry.ts';
+import { isSameSecret } from '../process/secret.ts';
 import type { LiveRecord } from './activity/live-record.ts';
 import type { Site, Visit } from './site.ts';
 

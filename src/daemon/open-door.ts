@@ -1,4 +1,4 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { NO_OBJECTION, type Outcome } from '../engine/decision.ts';
 import type { Host, Message } from '../hosts/host.ts';
@@ -20,11 +20,6 @@ export interface Address {
 
 /** Whether a call was acted on: `unbound` means that no policy is bound for its session yet. */
 export type Reply = { readonly status: 'ok'; readonly body: string } | { readonly status: 'unbound' | 'refused' };
-
-export function isSameSecret(given: string, secret: string): boolean {
-  const [left, right] = [Buffer.from(given), Buffer.from(secret)];
-  return left.length === right.length && timingSafeEqual(left, right);
-}
 
 /** A door as this daemon serves it: its secrets, which die with the daemon, and its sessions. */
 export class OpenDoor {

@@ -1,10 +1,12 @@
 // A pause is an empty file whose modification time is its end. It needs no daemon, store or free space, and ends by itself.
+
 import { hash } from 'node:crypto';
 import { closeSync, lstatSync, mkdirSync, openSync, rmSync, type Stats, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { userFolders } from '../config/places.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import type { Environment } from '../engine/call.ts';
+import { attempt } from '../process/attempt.ts';
 import { TEMPORARY_FOLDER } from './place.ts';
 
 const LONGEST_PAUSE_MS = 24 * 3_600_000;
@@ -69,14 +71,6 @@ function endOf(status: Stats | undefined): Date | undefined {
 
 const isPrivate = (status: Stats | undefined) =>
   status?.isDirectory() && status.uid === process.getuid?.() && !(status.mode & 0o077);
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 const statusOf = (path: string) => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 

@@ -3,9 +3,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Refusal } from '../diagnostics/diagnostic.ts';
 import { PROOF_HEADER, UNBOUND_STATUS } from '../hosts/plugin-protocol.ts';
 import { fileFailure } from '../process/files.ts';
+import { isSameSecret } from '../process/secret.ts';
 import type { Control, DaemonCard } from './control.ts';
 import type { Daemon } from './daemon.ts';
-import { isSameSecret } from './open-door.ts';
 import { logFault } from './own-fault.ts';
 import { LARGEST_PAYLOAD_BYTES } from './payload.ts';
 

@@ -38,8 +38,10 @@ export async function newestPolicy(reader: Reader, id: string | null): Promise<P
   return { id, name: policy.name, version: policy.version };
 }
 
+export const defaultPolicyText = () => defaultPolicy([EMBEDDED, HARNESS]);
+
 export async function policyText(reader: Reader, { id, version }: PolicyRef): Promise<string> {
-  if (id === null) return defaultPolicy([EMBEDDED, HARNESS]);
+  if (id === null) return defaultPolicyText();
   const stored = await reader.named('policyVersion', id, numbered(version));
   if (!stored) throw new Error('A policy that an Agent runs under cannot be deleted.');
   return stored.text;

@@ -39,11 +39,13 @@ test('Host and Origin rules keep foreign pages out, and let every other client t
 test('a key sees the calls of only its own Namespace, and one Agent that cannot be read hides no other', async () => {
   const { api, driver, read, reported } = await startFleetConsole();
   const other = await api.inNewNamespace('other');
-  const [, , broken] = [
+  const [ours, theirs, broken] = [
     await api.createAgent('ours'),
     await other.createAgent('theirs'),
     await other.createAgent('broken'),
   ];
+  await Promise.all([api.deploy(ours), other.deploy(theirs), other.deploy(broken)]);
+  await other.createAgent('resting');
   const time = Date.now();
   const rowOf = (id: number) => ({
     ...{ id, time, event: 'tool.before', verdict: 'blocked', agent: 'openclaw', adapter: 'openclaw', tool: 'exec' },
@@ -58,10 +60,14 @@ test('a key sees the calls of only its own Namespace, and one Agent that cannot 
   const { data: whole } = await read('activity');
   expect(whole).toMatchObject({
     rules: [{ rule: 'git.clean', count: 80 }],
-    notes: [expect.stringMatching(/other\/broken.*does not answer/)],
+    notes: [
+      expect.stringContaining('Stopped Agents are left out'),
+      expect.stringMatching(/other\/broken.*does not answer/),
+    ],
   });
   expect((await read(`activity?before=${whole.older}`)).data.rows).toHaveLength(30);
   expect((await read('export?format=csv&agent=team/ours')).text.match(/^"team\/ours",/gm)).toHaveLength(40);
+  expect((await read('activity?agent=other/resting')).data.rules).toEqual([{ rule: 'git.clean', count: 40 }]);
   reported.splice(0);
 
   const { key, id } = await api.ok('POST /keys', { name: 'narrow', access: 'read', namespaceId: api.namespaceId });

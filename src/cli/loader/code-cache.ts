@@ -1,10 +1,12 @@
 // V8's bytecode for the built chunks, kept between runs, since compiling them takes longer than most verbs do.
-// Node's own compile cache needs Node 22, and reads from any folder that it is given.
+// Node's own compile cache needs Node 22, and reads from any folder that it is given. No fault here fails a command.
+
 import { accessSync, constants, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 import { flawOf } from '../../daemon/place.ts';
+import { attempt } from '../../process/attempt.ts';
 import { writePrivately } from '../../process/files.ts';
 import { CODE_CACHE, packageFile } from '../../process/installation.ts';
 
@@ -17,15 +19,6 @@ const KEPT_MS = 30 * 24 * 60 * 60_000;
 
 /** V8's data fits only the same build of V8 with the same flags. */
 const RUNTIME = crc32(JSON.stringify([process.execPath, process.version, process.execArgv, process.env.NODE_OPTIONS]));
-
-/** Nothing here is worth failing a command for: without the cache it is only slower. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * Bytecode is code, so it lies where only this user can write and the guard keeps agents out: in the installation if that

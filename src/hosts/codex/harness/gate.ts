@@ -1,10 +1,11 @@
 // The Harness's only port. Each connection of the Gateway's gets a Codex of its own, as it would over stdio.
-import { hash, timingSafeEqual } from 'node:crypto';
+
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { error, Refusal } from '../../../diagnostics/diagnostic.ts';
 import type { JsonObject } from '../../../engine/json.ts';
+import { isSameSecret } from '../../../process/secret.ts';
 import type { Command } from '../../../process/start.ts';
 import { parseMessage, startAppServer } from './app-server.ts';
 import { proveHooks } from './proof.ts';
@@ -16,8 +17,6 @@ const MOST_CONNECTIONS = 32;
 const KEEP_ALIVE_MS = 30_000;
 const SIGN_IN = 'reins-sign-in';
 const NO_SUCH_METHOD = -32_601;
-
-const digestOf = (text: string) => hash('sha256', text, 'buffer');
 
 /** Listens only once the hooks are proven. `codex` starts Codex with them, and its environment has both secrets. */
 export async function serveHarness(port: number, { env, ...command }: Command): Promise<void> {
@@ -34,7 +33,7 @@ export async function serveHarness(port: number, { env, ...command }: Command): 
   const sockets: WebSocketServer = new WebSocketServer({
     server,
     verifyClient({ req }: { req: IncomingMessage }, decide) {
-      if (!timingSafeEqual(digestOf(req.headers.authorization ?? ''), digestOf(`Bearer ${token}`))) decide(false, 401);
+      if (!isSameSecret(req.headers.authorization ?? '', `Bearer ${token}`)) decide(false, 401);
       else decide(sockets.clients.size < MOST_CONNECTIONS, 503);
     },
   });

@@ -1,6 +1,8 @@
 // The little that the guard asks of the file system. Whatever is missing or unreadable simply tells it nothing.
+
 import { existsSync, lstatSync, opendirSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { isWithin } from '../../../engine/paths.ts';
+import { attempt } from '../../../process/attempt.ts';
 import { baseName, matchesName, parentOf, resolvePath, segmentsOf } from './paths.ts';
 import { DEEP, hasGlob } from './text.ts';
 
@@ -10,14 +12,6 @@ const MOST_LINKS = 8;
 /** These lead somewhere else for each process: here, to the daemon's own log. */
 const OWN_DESCRIPTOR = /^\/(dev\/std(in|out|err)$|(dev|proc\/self|proc\/thread-self)\/fd\/)/;
 const MOST_LOOKUPS = 2000;
-
-export function attempt<T>(ask: () => T): T | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
-}
 
 /** Of a link itself, not of what it points to. */
 export function statusOf(path: string): Stats | undefined {

@@ -1,6 +1,7 @@
 // Git's index, read to tell whether a tracked file has been edited. The format is in gitformat-index(5).
 import { readFileSync } from 'node:fs';
-import { attempt, statusOf } from './disk.ts';
+import { attempt } from '../../../process/attempt.ts';
+import { statusOf } from './disk.ts';
 import { resolvePath } from './paths.ts';
 
 const LARGEST_READ = 16 * 1024 * 1024;
