@@ -4,6 +4,18 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** They take minutes, so the rest must not be waiting for them at the end. */
 const SLOWEST = /real\/(kubernetes|docker|ssh|qwen|openclaw|gemini)|faults\/|hosts\//;
 
+/** Slow real tests that take a path which another takes too. With them all, CI would need over half an hour. */
+const REPEATS = [
+  // The printed route shares its relay with the installed one.
+  'printed: ',
+  'the hole of (`agent exec`|a plugin)',
+  'a gateway whose plugin hooks nothing',
+  // Kubernetes runs the real OpenClaw, every driver its contract, and dedicated Codex runs without containers.
+  'real programs runs OpenClaw',
+  'real OpenClaw (in a user unit|on the local Compute)',
+  'runs dedicated Codex',
+];
+
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     const sorted = await super.sort(files);
@@ -40,6 +52,7 @@ export default defineConfig({
     ],
     // Many tests wait for a deadline, so two cores keep three busy.
     maxWorkers: 3,
+    testNamePattern: process.env.REINS_SKIP_REPEATS && `^(?!.*(${REPEATS.join('|')}))`,
     sequence: { sequencer: SlowestFirst },
   },
 });
