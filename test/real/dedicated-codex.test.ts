@@ -160,7 +160,8 @@ test('the real Gateway and the real Harness each judge their own tools, once, an
     ...CONTROLLED,
     ...answered,
     ...answered,
-    ...holding('moved-by-plugin', 'requester', tokenNamed('thrown')),
+    // OpenClaw shortens the token itself. Had Reins seen the error, its mask would stand there.
+    ...holding('moved-by-plugin', 'requester', `Unknown sessionId: ${tokenNamed('thrown').slice(0, 6)}`),
   ]);
   expect(more.body).not.toMatch(/"type":"web_search/);
 
