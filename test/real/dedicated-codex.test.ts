@@ -172,7 +172,7 @@ test('the real Gateway and the real Harness each judge their own tools, once, an
     new Set(['Bash']),
     new Set(['exec', 'agents_list', 'session_status']),
   ]);
-  expect(await heardBy(gateway)).toEqual(eventsOf(capabilitiesOf(openclaw, 'dedicated')));
+  expect(await heardBy(gateway)).toEqual([...eventsOf(capabilitiesOf(openclaw, 'dedicated')), 'reins.allow'].sort());
   expect([...filesWith(gateway.home, MODEL_KEY), ...filesWith(harness.home, MODEL_KEY)]).toEqual([]);
 });
 
