@@ -19,7 +19,7 @@ const POLICY_ID = /^(ns_[\w-]+)\/(pol_[\w-]+)$/;
 const STAGE = { directory: '/home/agent/workspace', env: { HOME: '/home/agent' }, startsPrograms: false };
 
 /** The control plane's API with the console in front. `url` is where people open it, if that is behind a proxy. */
-export function withConsole(api: Hono<Env>, store: Reader, url?: URL): Hono<Env> {
+export function withConsole(api: Hono<Env>, store: Reader, url?: URL): Pick<Hono<Env>, 'fetch'> {
   const site: Site = {
     kind: 'fleet',
     async enter(token) {
@@ -27,7 +27,14 @@ export function withConsole(api: Hono<Env>, store: Reader, url?: URL): Hono<Env>
       return key && !key.revokedAt ? visitOf(key, getter(api, token)) : undefined;
     },
   };
-  return createConsole(site, { byAnyAddress: true, url }, api.fetch);
+  const pages = createConsole(site, { byAnyAddress: true, url }, api.fetch);
+  return {
+    // A call of the API that no browser made needs none of the console's checks, nor the time of a second router.
+    fetch(request, env) {
+      const { url: path = '/', headers } = (env as HttpBindings).incoming;
+      return (headers.origin !== undefined || /^\/($|\?|console\/)/.test(path) ? pages : api).fetch(request, env);
+    },
+  };
 }
 
 function getter(api: Hono<Env>, token: string): Get {

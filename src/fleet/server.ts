@@ -24,7 +24,7 @@ export interface ServerOptions
   /** Asked for a key, to be kept for its owner, if there is no `apiKey` and the store has none. */
   readonly makeFirstKey?: () => string;
   /** Puts a face, such as the console, before the API. */
-  readonly front?: (api: ReturnType<typeof createApp>, store: Store) => ReturnType<typeof createApp>;
+  readonly front?: (api: ReturnType<typeof createApp>, store: Store) => Pick<ReturnType<typeof createApp>, 'fetch'>;
   readonly host?: string;
   readonly port: number;
   readonly timing?: Partial<Timing>;
