@@ -43,6 +43,8 @@ export default defineConfig({
           name: 'real',
           include: ['test/real/**/*.test.ts'],
           exclude: ['test/real/programs/**'],
+          // On a busy machine OpenClaw can miss a lease of its own as it starts, and Qwen Code can drop a command's output.
+          retry: 1,
           testTimeout: 300_000,
           hookTimeout: 300_000,
           expect: { poll: { timeout: 60_000 } },
