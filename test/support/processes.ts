@@ -1,9 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { expect } from 'vitest';
 
-/** A process that has exited but that nobody has reaped yet counts as gone. */
+/**
+ * A process that has exited but that nobody has reaped yet counts as gone. It shows as a zombie once its first thread
+ * has ended, but holds its ports and locks for as long as it has others (`l`).
+ */
 export function isAlive(pid: number): boolean {
-  return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
+  return /^[^Z]|l/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
 }
 
 /** `kill -9` of a process that the test started. */

@@ -11,6 +11,7 @@ import { packageFile } from '../../../src/process/installation.ts';
 import { type Finished, start } from '../../support/command.ts';
 import { Hook } from '../../support/hooks.ts';
 import { eventOf, GUARD_STEP, policyOf, providerOf, stepOf } from '../../support/policy.ts';
+import { isAlive } from '../../support/processes.ts';
 import { Workspace } from '../../support/workspace.ts';
 import { Census } from './census.ts';
 import { until } from './chance.ts';
@@ -127,7 +128,7 @@ export class World {
     const pid = this.daemonPid;
     const wasAlive = this.census.signal((each) => each.pid === pid, signal);
     expect(wasAlive, 'there is a daemon to signal').toBe(true);
-    await until('the daemon to end', () => !this.census.take().some((each) => each.pid === pid));
+    await until('the daemon to end', () => !isAlive(Number(pid)));
   }
 
   /** Does `act` while both kinds of hook call without a pause. */
