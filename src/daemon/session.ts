@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AuditWriter } from '../audit/writer.ts';
+import type { AuditWriter, NewEntry } from '../audit/writer.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
 import type { Call, ToolCall } from '../engine/call.ts';
 import { closedOutcome, NO_OBJECTION, type Outcome } from '../engine/decision.ts';
@@ -66,20 +66,27 @@ export class Session {
     const decision = paused
       ? undefined
       : await binding.decide(call, { startedAt, recheck, isGranted: grants.judge(scene, call) });
+    const entry: NewEntry = {
+      ...identify(scene, call),
+      verdict: decision?.outcome.verdict ?? 'paused',
+      rule: options.rule ?? decision?.rule,
+      failure: decision?.failure,
+      micros: Math.round((performance.now() - startedAt) * 1000),
+      revision: engine.plan.revision,
+      steps: decision && JSON.stringify(decision.steps),
+    };
     try {
-      audit.append({
-        ...identify(scene, call),
-        verdict: decision?.outcome.verdict ?? 'paused',
-        rule: options.rule ?? decision?.rule,
-        failure: decision?.failure,
-        micros: Math.round((performance.now() - startedAt) * 1000),
-        revision: engine.plan.revision,
-        steps: decision && JSON.stringify(decision.steps),
-      });
+      audit.append(entry);
     } catch (failure) {
       if (!(failure instanceof Refusal)) throw failure;
-      if (decision)
-        return closedIfOpen(decision.outcome, closedOutcome(engine.plan, scene.adapter, call, failure.message));
+      const closed = decision ? closedOutcome(engine.plan, scene.adapter, call, failure.message) : NO_OBJECTION;
+      // A step that may only report leaves nothing to close, and what it decided still stands.
+      if (closed.verdict === 'allowed') {
+        audit.hold(entry);
+        return decision?.outcome ?? NO_OBJECTION;
+      }
+      audit.hold({ ...entry, verdict: closed.verdict, rule: null, failure: 'audit_unusable' });
+      return closed;
     }
     if (!decision) return NO_OBJECTION;
 
@@ -123,9 +130,4 @@ export class Session {
       if (passed && !isDeepStrictEqual(passed, tool.intent)) this.reportGap('input_changed', call);
     }
   }
-}
-
-/** A step that may only report leaves nothing to close, and what it decided still stands. */
-function closedIfOpen(decided: Outcome, closed: Outcome): Outcome {
-  return closed.verdict === 'allowed' ? decided : closed;
 }

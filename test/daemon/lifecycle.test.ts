@@ -158,13 +158,19 @@ describe('faults', () => {
     expect(await json(space, 'audit', 'verify')).toMatchObject({ ok: true });
   });
 
-  test('a call that cannot be audited is denied', async () => {
+  test.each(['the next call', 'a stop'])('a call that cannot be audited is denied, and %s records it', async (then) => {
     const space = new Workspace();
     const hook = await Hook.print(space);
-    new Database(auditFile(space.stateDir)).exec(
-      "CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'full'); END",
-    );
-    expect(await hook.before('ls')).toContain('The audit store cannot be used');
+    const store = new Database(auditFile(space.stateDir));
+    store.exec("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'full'); END");
+    for (const command of ['ls', 'pwd']) expect(await hook.before(command)).toContain('The audit store cannot be used');
+    store.exec('DROP TRIGGER full');
+    if (then === 'a stop') await space.reins(['daemon', 'stop']);
+    else await hook.before('ls');
+    const denied = { verdict: 'blocked', failure: 'audit_unusable' };
+    const later = then === 'a stop' ? [] : [{ verdict: 'allowed' }];
+    await expect.poll(() => space.audit()).toMatchObject([denied, denied, ...later]);
+    expect(await json(space, 'audit', 'verify')).toMatchObject({ ok: true });
   });
 
   test('a provider that hangs takes its on_error, and delays no other call', async () => {

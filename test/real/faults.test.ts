@@ -27,7 +27,6 @@ const FAULTS: readonly Fault[] = [
   {
     name: 'disk full',
     times: 2,
-    stopsRecording: true,
     async inject(world, chance) {
       await world.underLoad(() => chance.moment(80).then(() => fill(world)));
       await world.callAround();
@@ -76,7 +75,7 @@ test('a full or read-only state folder', { timeout: TIME_LIMIT_MS }, async () =>
   mount('-t', 'tmpfs', '-o', `size=${DISK_BYTES},mode=700`, 'state', world.stateDir);
   onTestFinished(() => void execFileSync('umount', ['--lazy', world.stateDir]));
   await world.open();
-  await injectAll(world, FAULTS, () => world.expectSound(false));
+  await injectAll(world, FAULTS, ({ stopsRecording }) => world.expectSound(!stopsRecording));
   await world.close();
   console.log(world.ledger.totals);
 });
