@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { AuditWriter } from '../audit/writer.ts';
-import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
 import { capabilitiesOf } from '../hosts/registry.ts';
+import { attempt } from '../process/attempt.ts';
 import { installedVersion } from '../process/installation.ts';
 import { isSameSecret } from '../process/secret.ts';
 import { loadMaskKey } from '../providers/redact/key.ts';
@@ -11,8 +12,9 @@ import { doorFolder, proofFile, readDoor, saveDoor, unansweredFile } from './doo
 import { Grants } from './grants.ts';
 import { type Address, OpenDoor, type Reply } from './open-door.ts';
 import { logFault } from './own-fault.ts';
-import { type DaemonPlace, placeOf } from './place.ts';
+import type { DaemonPlace } from './place.ts';
 import { planOf } from './policy-source.ts';
+import { checkReloadable } from './reloadable.ts';
 import { type Services, Session } from './session.ts';
 import { setJournalAside, watchStore } from './store-watch.ts';
 
@@ -79,7 +81,8 @@ export class Daemon implements Omit<Control, 'stop'> {
     return { pid: process.pid, version: this.#version, startedAt: this.#startedAt, bindings };
   }
 
-  async bind({ door: id, session: key, directory, policy, env }: Args<'bind'>) {
+  async bind(args: Args<'bind'>): Promise<readonly Diagnostic[]> {
+    const { door: id, session: key, directory, policy, env } = args;
     this.lastUsedAt = Date.now();
     const door = readDoor(doorFolder({ id, place: this.#place }));
     const open = this.doors.get(id) ?? new OpenDoor(door);
@@ -99,6 +102,9 @@ export class Daemon implements Omit<Control, 'stop'> {
         env,
       });
       await this.#dropUnless(this.doors.get(id) === open, binding);
+      // A reload that found no binding here has put its policy on the door's record.
+      const onRecord = attempt(() => readDoor(doorFolder(door)).policy) ?? policy;
+      if (onRecord.text !== policy.text) return binding.close().then(() => this.bind({ ...args, policy: onRecord }));
       // Hooks that run side by side may each have asked for this session while admission ran.
       session = open.sessions.get(key) ?? new Session(binding, this.#services, door.pauseFile);
       open.sessions.set(key, session);
@@ -117,20 +123,7 @@ export class Daemon implements Omit<Control, 'stop'> {
     const { open, session } = this.#find(id, key);
     const loaded = planOf(policy);
     const { request } = session.binding;
-    const needsRestart = (message: string, ...path: string[]) =>
-      new Refusal(
-        loaded.locate(error('needs_restart', message, { path: ['spec', ...path], remedy: 'Start the agent again.' })),
-      );
-    const wanted = placeOf(loaded.plan.daemon, request.env);
-    if (
-      wanted.stateDir !== this.#place.stateDir ||
-      (wanted.endpointIsExplicit && wanted.endpoint !== this.#place.endpoint)
-    ) {
-      throw needsRestart('A running agent cannot move to another daemon.', 'daemon');
-    }
-    if (open.door.launch?.observesModel === false && loaded.plan.events.has('model.before_request')) {
-      throw needsRestart('The agent was started without a hook for this event.', 'events', 'model.before_request');
-    }
+    checkReloadable({ ...open.door, place: this.#place }, loaded, request.env);
     const binding = await Binding.admit({ ...request, policy }, loaded);
     await this.#dropUnless(this.doors.get(id)?.sessions.get(key) === session, binding);
     const { scene, engine } = binding;

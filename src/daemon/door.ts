@@ -10,6 +10,7 @@ import type { Ticket } from '../hosts/plugin-protocol.ts';
 import { MARKS } from '../hosts/preload.ts';
 import { writePrivately } from '../process/files.ts';
 import { ENTRY_FILE, packageFile } from '../process/installation.ts';
+import { isRunning } from '../process/liveness.ts';
 import { quoteForShell } from '../process/quote.ts';
 import { reservePause } from './pause.ts';
 import type { DaemonPlace } from './place.ts';
@@ -103,8 +104,14 @@ export function doorsIn(stateDir: string): Door[] {
   });
 }
 
+/** An agent whose launcher was killed stays under its policy for as long as it runs. */
+export function isAbandoned({ launch }: Door): boolean {
+  return launch !== undefined && !isRunning(launch.launcherPid) && !isRunning(launch.agentPid);
+}
+
 export function removeDoor(door: DoorName): void {
-  rmSync(doorFolder(door), { recursive: true, force: true });
+  // The daemon may be writing a ticket there.
+  rmSync(doorFolder(door), { recursive: true, force: true, maxRetries: 3 });
 }
 
 export function writeTicket(door: DoorName, ticket: Ticket, port: number): void {

@@ -1,15 +1,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRunning } from '../process/liveness.ts';
 import type { Daemon } from './daemon.ts';
-import { type Door, doorFolder, doorsIn, removeDoor, sessionsFolder } from './door.ts';
+import { doorFolder, doorsIn, isAbandoned, removeDoor, sessionsFolder } from './door.ts';
 
 /** A standing session that is dropped from memory is bound again on its next call. */
 const SESSION_IDLE_MS = 60 * 60_000;
 const SESSION_RECORD_MS = 30 * 24 * 60 * 60_000;
-
-/** An agent whose launcher was killed stays under its policy for as long as it runs. */
-const isAbandoned = ({ launch }: Door) => launch && !isRunning(launch.launcherPid) && !isRunning(launch.agentPid);
 
 /** Removes what launches and sessions left on disk while no daemon ran. */
 export function sweepDisk(stateDir: string): void {

@@ -54,11 +54,12 @@ export async function runBehind(door: Door, launching: Launching): Promise<Exit>
     makeLinks(launching.links, doorFolder(door));
     return await supervise(door, launching);
   } finally {
+    // The door goes first, so that a reload which finds no binding can tell that the agent has ended.
+    removeDoor(door);
+    removeDeadLinks(launching.links, doorFolder(door));
     await DaemonClient.of(door.place.stateDir)
       ?.call('release', { door: door.id })
       .catch(() => {});
-    removeDoor(door);
-    removeDeadLinks(launching.links, doorFolder(door));
   }
 }
 

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { DaemonClient } from '../../daemon/client.ts';
 import type { BindingStatus } from '../../daemon/control.ts';
-import { type Door, doorsIn, saveDoor } from '../../daemon/door.ts';
+import { type Door, doorFolder, doorsIn, isAbandoned, readDoor, saveDoor } from '../../daemon/door.ts';
+import { checkReloadable } from '../../daemon/reloadable.ts';
 import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
 import { hostNamed } from '../../hosts/registry.ts';
-import { type ConfigOption, daemonPlace, type JsonOption, loadContext } from '../context.ts';
+import { type ConfigOption, daemonPlace, environment, type JsonOption, loadContext } from '../context.ts';
 import { report } from '../report.ts';
 import { tryAdmission } from '../trial.ts';
 
@@ -12,51 +13,71 @@ import { tryAdmission } from '../trial.ts';
 export async function reload(options: ConfigOption & JsonOption): Promise<number> {
   const { stateDir } = await daemonPlace(options);
   const isWanted = (file: string | undefined) => options.config === undefined || file === resolve(options.config);
-  const daemon = await DaemonClient.find(stateDir);
-  const bindings = (await daemon?.call('status', {}))?.bindings.filter(({ file }) => isWanted(file)) ?? [];
-  const restingDoors = doorsIn(stateDir).filter(
-    (door) =>
-      !door.launch && door.policy && isWanted(door.policy.file) && !bindings.some((each) => each.door === door.id),
+  const doorsInUse = () => doorsIn(stateDir).filter((door) => !isAbandoned(door));
+  const bindings = (await bindingsIn(stateDir)).filter(({ file }) => isWanted(file));
+  const unbound = doorsInUse().filter(
+    ({ id, policy }) => policy && isWanted(policy.file) && !bindings.some(({ door }) => door === id),
   );
+  const tasks = [
+    ...bindings.map((binding) => ({ door: binding.door, run: () => rebind(binding) })),
+    ...unbound.map((door) => ({ door: door.id, run: () => repin(door) })),
+  ];
 
   const diagnostics = new Map<string, Diagnostic>();
   const note = (found: readonly Diagnostic[]) => {
     for (const each of found) diagnostics.set(JSON.stringify(each), each);
   };
-  let reloaded = 0;
-  const tasks = [
-    ...(daemon ? bindings.map((binding) => () => rebind(daemon, binding)) : []),
-    ...restingDoors.map((door) => () => repin(door)),
-  ];
-  for (const task of tasks) {
+  let [reloaded, refused] = [0, 0];
+  for (const { door, run } of tasks) {
     try {
-      note(await task());
+      note(await run());
       reloaded++;
     } catch (failure) {
+      const hasEnded = !doorsInUse().some(({ id }) => id === door);
+      if (hasEnded) continue;
       if (!(failure instanceof Refusal)) throw failure;
       note(failure.diagnostics);
+      refused++;
     }
   }
   const status = report([...diagnostics.values()], options);
-  if (!options.json)
-    console.log(`Reloaded ${reloaded} of ${tasks.length}.${status ? ' The rest keep the policy that they had.' : ''}`);
+  const rest = refused ? ' The rest keep the policy that they had.' : '';
+  if (!options.json) console.log(`Reloaded ${reloaded} of ${reloaded + refused}.${rest}`);
   return status;
 }
 
-async function rebind(daemon: DaemonClient, { door, session, origin, file, directory, adapter, route }: BindingStatus) {
-  const { policy } = await loadContext({
-    config: origin === 'named' ? file : undefined,
-    directory,
-    whenUntrusted: 'ask',
-    defaultFor: () => ({ host: hostNamed(adapter), route }),
-  });
-  return daemon.call('rebind', { door, session, policy });
+type Bound = BindingStatus & { readonly daemon: DaemonClient };
+
+async function bindingsIn(stateDir: string): Promise<Bound[]> {
+  const daemon = await DaemonClient.find(stateDir);
+  return daemon ? (await daemon.call('status', {})).bindings.map((binding) => ({ ...binding, daemon })) : [];
 }
 
-/** A printed hook that no session is using has no binding, only the policy on its record. */
+function contextNow(of: Pick<BindingStatus, 'origin' | 'file' | 'adapter' | 'route'> & { directory?: string }) {
+  return loadContext({
+    config: of.origin === 'named' ? of.file : undefined,
+    directory: of.directory,
+    whenUntrusted: 'ask',
+    defaultFor: () => ({ host: hostNamed(of.adapter), route: of.route }),
+  });
+}
+
+async function rebind(binding: Bound): Promise<readonly Diagnostic[]> {
+  const { daemon, door, session } = binding;
+  return daemon.call('rebind', { door, session, policy: (await contextNow(binding)).policy });
+}
+
+/** A printed hook that no session is using, and a launch that is between daemons, have only the policy on their record. */
 async function repin(door: Door): Promise<readonly Diagnostic[]> {
-  const { policy } = await loadContext({ config: door.policy?.file, whenUntrusted: 'refuse' });
-  const warnings = await tryAdmission(policy, hostNamed(door.adapter), door.route);
-  saveDoor({ ...door, policy });
+  const { adapter, route, launch, place } = door;
+  const { origin = 'named', file } = door.policy ?? {};
+  const context = await contextNow({ origin, file, adapter, route, directory: launch?.directory });
+  const { policy } = context;
+  checkReloadable(door, context, environment());
+  const warnings = await tryAdmission(policy, hostNamed(adapter), route, launch?.agent, launch?.directory);
+  saveDoor({ ...readDoor(doorFolder(door)), policy });
+  // It may have been bound meanwhile, to what was on record before.
+  for (const { daemon, door: id, session } of await bindingsIn(place.stateDir))
+    if (id === door.id) await daemon.call('rebind', { door: id, session, policy });
   return warnings;
 }
