@@ -51,7 +51,8 @@ export function saveDoor(door: Door): void {
 export function buildDoor(door: Door, files: Readonly<Record<string, string>> = {}): void {
   const all = {
     ...files,
-    relay: readFileSync(packageFile('dist/assets/daemon/relay.sh'), 'utf8'),
+    // bash would read the comments on every call.
+    relay: readFileSync(packageFile('dist/assets/daemon/relay.sh'), 'utf8').replace(/^ *(#.*\n)?/gm, ''),
     recover: recoveryScript(door),
   };
   for (const [name, text] of Object.entries(all)) {

@@ -53,7 +53,7 @@ export class OpenDoor {
   /** Throws a Refusal for a payload that cannot be read. */
   async answer(bytes: Buffer, startedAt: number, others: Iterable<OpenDoor>): Promise<Reply> {
     const { door, host } = this;
-    const { message, overLimit } = decodePayload(bytes, door, host);
+    const { message, overLimit } = await decodePayload(bytes, door, host);
     if (overLimit) return { status: 'refused' };
     const reply = (outcome: Outcome) => host.encode(message, outcome);
     const { sessionId } = message;

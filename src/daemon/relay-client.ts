@@ -30,6 +30,9 @@ function exchange(socket: Socket, ticket: Ticket, body: string, isProven: boolea
   return new Promise((resolve) => {
     let received = Buffer.alloc(0);
     let isSent = false;
+    const answer: Buffer[] = [];
+    /** How many bytes of the answer are still to come, once its head has said. */
+    let missing: number | undefined;
     const fail = (timedOut = false) => settle({ delivery: isSent ? 'sent' : 'unsent', timedOut });
     const lose = () => fail();
     const timer = setTimeout(fail, ticket.deadlineMs, true);
@@ -48,7 +51,17 @@ function exchange(socket: Socket, ticket: Ticket, body: string, isProven: boolea
       });
     }
 
+    function readAnswer(chunk: Buffer, expected: number): void {
+      answer.push(chunk);
+      missing = expected - chunk.length;
+      if (missing <= 0) settle({ body: Buffer.concat(answer).toString().trimEnd() });
+    }
+
     function read(chunk: Buffer): void {
+      if (missing !== undefined) {
+        readAnswer(chunk, missing);
+        return;
+      }
       received = Buffer.concat([received, chunk]);
       if (!isSent) {
         if (received.length < ticket.daemonSecret.length) return;
@@ -60,9 +73,8 @@ function exchange(socket: Socket, ticket: Ticket, body: string, isProven: boolea
       const [head, status, length] = HEAD.exec(received.toString('latin1', 0, received.indexOf('\n') + 1)) ?? [];
       if (head === undefined) return;
       if (status === 'unbound') isSent = false;
-      if (status !== 'ok') fail();
-      else if (received.length - head.length >= Number(length))
-        settle({ body: received.toString('utf8', head.length) });
+      if (status === 'ok') readAnswer(received.subarray(head.length), Number(length));
+      else fail();
     }
 
     socket.on('data', read).on('close', lose);

@@ -4,7 +4,9 @@
 //   relay:  CALLER_SECRET \n
 //   daemon: DAEMON_SECRET
 //   relay:  PAYLOAD \0
-//   daemon: ok LENGTH \n ANSWER   or   unbound \n   or   refused \n
+//   daemon: ok LENGTH \n ANSWER \r\n   or   unbound \n   or   refused \n
+//
+// The answer is JSON on one line, and LENGTH counts its ending too.
 import type { Socket } from 'node:net';
 import type { Daemon } from './daemon.ts';
 import type { OpenDoor, Reply } from './open-door.ts';
@@ -23,7 +25,9 @@ export function serveRelay(socket: Socket, daemon: Pick<Daemon, 'doorOpenedBy' |
   const chunks: Buffer[] = [];
   // The relay closes the connection, so that none of that work stands between it and its answer.
   const finish = (reply: Reply) =>
-    socket.write(reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body)}\n${reply.body}` : `${reply.status}\n`);
+    socket.write(
+      reply.status === 'ok' ? `ok ${Buffer.byteLength(reply.body) + 2}\n${reply.body}\r\n` : `${reply.status}\n`,
+    );
 
   function greet(chunk: Buffer): void {
     greeting += chunk.toString('latin1', 0, LONGEST_GREETING);

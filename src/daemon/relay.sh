@@ -20,17 +20,17 @@ if [[ $daemon_secret ]] && read -r -u 3 -t 2 $count ${#daemon_secret} proof && [
   delivery=sent
   read -r -u 3 -t "$seconds" status length && [[ $status == ok && $length != *[!0-9]* ]] &&
     if ((length > 4096)); then long=yes; else
-      IFS= read -r -d '' -u 3 -t "$seconds" $count "$length" answer && [[ $answer == '{'*'}' ]] &&
-        printf '%s\n' "$answer" && exit 0
+      IFS= read -r -d '' -u 3 -t "$seconds" $count "$length" answer && [[ $answer == '{'*$'}\r\n' ]] &&
+        printf '%s\n' "${answer%??}" && exit 0
     fi
   [[ $large && ! $long ]] && kill $!
   [[ $status == unbound ]] && delivery=unsent
 fi 2>/dev/null
 
-# With a time limit, `read` is slow over a long answer. So `head` takes it, and holds a pipe by which it is timed.
+# `read` is slow over a long answer. `grep` passes it on only once its end has come, so the deadline is for the first byte.
 if [[ $long ]]; then
-  answer=$({ { head -c "$length" <&3 5>&1 >&4 & echo $!; } | { read -r pid; read -r -t "$seconds"; kill "$pid"; }; } 4>&1)
-  ((${#answer} == length)) && echo -E "$answer" && exit 0
+  GREP_OPTIONS= /bin/sh -c 'echo $$; exec grep -a -m 1 "$0"' $'\r$' <&3 |
+    { read -r pid; read -r -t "$seconds" -n 1 first && printf %s "$first" && exec cat; kill "$pid"; false; } && exit 0
 fi 2>/dev/null
 exec 3>&-
 

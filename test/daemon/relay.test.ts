@@ -96,7 +96,7 @@ test('a listener that takes the port of a dead daemon gets no payload, and is no
   const hook = await Hook.print(space, '--config', 'policy.json');
   await hook.before('true');
   await killAndWait(space.daemonPid());
-  const { heard } = await impersonateDaemon(space.stateDir, `${'0'.repeat(32)}ok 2\n{}`);
+  const { heard } = await impersonateDaemon(space.stateDir, `${'0'.repeat(32)}ok 4\n{}\r\n`);
   expect(await hook.before('echo CANARY')).toContain('Run `reins daemon start`');
   expect(heard.length).toBeGreaterThan(0);
   expect(heard.join()).not.toContain('CANARY');

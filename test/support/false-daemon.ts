@@ -15,7 +15,7 @@ export function relayTicket(folder: string) {
  * Takes the port and the socket of a test's own daemon, which must be dead, and says `garbage` to whoever calls.
  * Gives all that it was sent, and a way to stop.
  */
-export async function impersonateDaemon(stateDir: string, garbage = '{}\nok 2\n{}') {
+export async function impersonateDaemon(stateDir: string, garbage = '{}\nok 4\n{}\r\n') {
   const [door] = doorsIn(stateDir);
   if (!door) throw new Error('No hooks are set up.');
   const { port } = relayTicket(doorFolder(door));

@@ -87,7 +87,7 @@ function recordOf(folder: string, known: Door): DoorRecord {
 async function answer({ door, damage }: DoorRecord, payload: Buffer, mayRetry: boolean): Promise<Json> {
   const host = hostNamed(door.adapter);
   const paused = pausedUntil(door.pauseFile) !== undefined;
-  const { message, overLimit } = decodePayload(payload, door, host);
+  const { message, overLimit } = await decodePayload(payload, door, host);
 
   let visit: Visit | undefined;
   let isBound = false;

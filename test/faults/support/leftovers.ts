@@ -21,7 +21,7 @@ export async function afterCrash(world: World, act: () => unknown): Promise<void
   }
 }
 
-const GARBAGE = ['', 'ok 2\n{}', `${'0'.repeat(32)}ok 2\n{}`, 'HTTP/1.1 200 OK\r\n\r\n{}'];
+const GARBAGE = ['', 'ok 4\n{}\r\n', `${'0'.repeat(32)}ok 4\n{}\r\n`, 'HTTP/1.1 200 OK\r\n\r\n{}'];
 
 export const LEFTOVERS: readonly Fault[] = [
   {
