@@ -21,6 +21,8 @@ import { trimMemory } from './trim-memory.ts';
 import { warmUp } from './warm-up.ts';
 
 const HOUSEKEEPING_MS = 1000;
+/** A daemon that serves only a few calls would not earn its warm-up back. */
+const WARM_UP_AFTER_CALLS = 30;
 /** How long a stopping daemon waits for the calls under way. */
 const DRAIN_MS = 3000;
 
@@ -45,8 +47,11 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   const stopping = new AbortController();
   const stop = () => stopping.abort();
   const daemon = new Daemon(place, { socket: endpoint, port: (relays.address() as AddressInfo).port }, stop);
-  relays.on('connection', (socket) => serveRelay(socket, daemon));
-  relays.once('connection', () => warmUp(place).catch(logFault));
+  let relayed = 0;
+  relays.on('connection', (socket) => {
+    serveRelay(socket, daemon);
+    if (++relayed === WARM_UP_AFTER_CALLS) warmUp(place).catch(logFault);
+  });
   const finishUpkeep = await startAuditUpkeep(stateDir, process.env);
 
   const secret = () => randomBytes(16).toString('hex');
