@@ -4,10 +4,10 @@ import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import Database from 'libsql';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import { writePrivately } from '../process/files.ts';
 import { installedAt } from '../process/installation.ts';
+import { type Lock, takeLock } from '../process/lock.ts';
 import { startAuditUpkeep } from './audit-upkeep.ts';
 import { DaemonClient } from './client.ts';
 import { cardFile, type DaemonCard } from './control.ts';
@@ -37,7 +37,7 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   process.umask(0o077);
   preparePlace(place);
   const { stateDir, endpoint, startup } = place;
-  const lock = takeLock(stateDir);
+  const lock = lockFolder(stateDir);
   await clearEndpoint(endpoint);
   sweepDisk(stateDir);
 
@@ -105,26 +105,19 @@ export async function serve(place: DaemonPlace, options: ServeOptions): Promise<
   await finishUpkeep();
 }
 
-/** SQLite's file lock, which the system releases however this process ends. */
-function takeLock(stateDir: string): Database.Database {
+function lockFolder(stateDir: string): Lock {
   const file = join(stateDir, 'daemon.lock');
   try {
-    const lock = new Database(file);
-    lock.exec('PRAGMA busy_timeout = 100; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
-    return lock;
-  } catch (failure) {
-    throw new Refusal(
-      (failure as NodeJS.ErrnoException).code === 'SQLITE_BUSY'
-        ? error('daemon_running', 'Another daemon already serves this state folder.', {
-            file: stateDir,
-            remedy: 'Run `reins daemon stop`. If that finds none, end the process that has its daemon.lock open.',
-          })
-        : error('lock_unusable', 'The daemon cannot use its lock file.', {
-            file,
-            remedy: 'Remove it, and check that its folder is writable.',
-          }),
-    );
+    const lock = takeLock(file, 100);
+    if (lock) return lock;
+  } catch {
+    const remedy = 'Remove it, and check that its folder is writable.';
+    throw new Refusal(error('lock_unusable', 'The daemon cannot use its lock file.', { file, remedy }));
   }
+  const remedy = 'Run `reins daemon stop`. If that finds none, end the process that has its daemon.lock open.';
+  throw new Refusal(
+    error('daemon_running', 'Another daemon already serves this state folder.', { file: stateDir, remedy }),
+  );
 }
 
 /** Removes the socket that a killed daemon left, and nothing else. */

@@ -1,7 +1,7 @@
 // The files of one part of an Agent. Its supervisor and those who ask about it talk only through these.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
+import { isLocked, takeLock } from '../../process/lock.ts';
 
 export function agentFolder(root: string, home = join(root, 'home')) {
   return {
@@ -50,27 +50,10 @@ export function textOf(file: string): string | undefined {
 
 export const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 
-/** Runs `statement` on the lock file. Nothing, if a supervisor holds it. The system frees it however that one ends. */
-function tryLock(folder: AgentFolder, statement: string): Database.Database | undefined {
-  const lock = new Database(folder.lock);
-  try {
-    return lock.exec(statement) ?? lock;
-  } catch (failure) {
-    lock.close();
-    if ((failure as NodeJS.ErrnoException).code === 'SQLITE_BUSY') return undefined;
-    throw failure;
-  }
-}
+/** Nothing, if a supervisor holds it. One who only asks whether that is so holds it for a moment. */
+export const lockFolder = (folder: AgentFolder) => takeLock(folder.lock, 1000);
 
-export const takeLock = (folder: AgentFolder): { close(): void } | undefined =>
-  tryLock(folder, 'PRAGMA busy_timeout = 1000; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
-
-export function isSupervised(folder: AgentFolder): boolean {
-  if (!existsSync(folder.lock)) return false;
-  const lock = tryLock(folder, 'SELECT 1 FROM sqlite_master');
-  lock?.close();
-  return !lock;
-}
+export const isSupervised = (folder: AgentFolder) => isLocked(folder.lock);
 
 /** That of the supervisor which runs now. */
 export function supervisorOf(folder: AgentFolder): SupervisorRecord | undefined {

@@ -7,7 +7,7 @@ import { doorsIn, removeDoor } from '../../daemon/door.ts';
 import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { writePrivately } from '../../process/files.ts';
 import { ComputeFailure, type Observed } from '../compute/driver.ts';
-import { takeLock, textOf } from './folder.ts';
+import { lockFolder, textOf } from './folder.ts';
 import { REFUSED_STATUS, refusalLine } from './keeper-exit.ts';
 import { BUNDLE_FILES, type Bundle, CONTAINER } from './launch.ts';
 import { appendToLog } from './log.ts';
@@ -52,7 +52,7 @@ async function serve(place: Place, bundle: Bundle, log: (line: string) => void, 
   const { folder } = place;
   const { revisionId } = bundle.launch;
   mkdirSync(folder.root, { recursive: true, mode: 0o700 });
-  const lock = takeLock(folder);
+  const lock = lockFolder(folder);
   if (!lock) throw new Error("Another container is using this Agent's volume.");
   // They name processes of an earlier container, whose ids this one will use again.
   for (const door of doorsIn(folder.daemonState)) removeDoor(door);

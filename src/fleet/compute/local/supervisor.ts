@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { doorsIn, removeDoor } from '../../../daemon/door.ts';
 import { stopDaemon } from '../../../daemon/lifecycle.ts';
-import { agentFolder, takeLock, textOf } from '../../runtime/folder.ts';
+import { agentFolder, lockFolder, textOf } from '../../runtime/folder.ts';
 import { appendToLog } from '../../runtime/log.ts';
 import type { Place } from '../../runtime/place.ts';
 import { runOnce, saveRecord } from '../../runtime/run.ts';
@@ -29,7 +29,7 @@ export async function supervise(root: string, named?: string): Promise<void> {
 async function keepRunning(place: Place, revisionId: string, last?: () => Promise<unknown>): Promise<void> {
   const { folder } = place;
   const isCurrent = () => textOf(folder.current) === revisionId;
-  const lock = isCurrent() && takeLock(folder);
+  const lock = isCurrent() && lockFolder(folder);
   if (!lock || !isCurrent()) return;
   // After a reboot, one of them could name the process id that the next launcher gets.
   for (const door of doorsIn(folder.daemonState)) if (door.launch) removeDoor(door);
