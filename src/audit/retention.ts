@@ -1,12 +1,12 @@
 // How long rows are kept. Only the start of the chain is ever removed, and a row in the chain says so first.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
+import { DAY_MS } from '../engine/time.ts';
 import { type AuditDatabase, openDatabase, unusableStore } from './database.ts';
 import { AuditReader } from './reader.ts';
 import { follows, type Link, PRUNE_EVENT } from './record.ts';
 import { AuditWriter } from './writer.ts';
 
-const DAY_MS = 24 * 60 * 60_000;
 /** Hooks wait for at most this many rows to be checked or removed. */
 const ROWS_AT_A_TIME = 500;
 

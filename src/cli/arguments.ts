@@ -1,9 +1,8 @@
 // Parsers for option values. They run before any verb's code is loaded, and a fault is wrong usage.
 import { InvalidArgumentError } from 'commander';
 import ms, { type StringValue } from 'ms';
+import { DAY_MS } from '../engine/time.ts';
 import { EVENT_NAMES } from '../engine/vocabulary.ts';
-
-const DAY_MS = 24 * 60 * 60_000;
 
 /** In milliseconds. A bare number is refused, but for 0: its unit would be a guess. */
 export function duration(text: string): number {

@@ -1,8 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
-import { VERDICTS } from '../audit/verdicts.ts';
 import { COMPUTES } from '../fleet/admission/vocabulary.ts';
 import { lazily } from './action.ts';
-import { auditedEvent, count, duration, moment, pauseDuration, port, retention } from './arguments.ts';
+import { count, duration, pauseDuration, port, retention } from './arguments.ts';
+import { withAuditFilters } from './audit-filters.ts';
 import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
@@ -155,19 +155,12 @@ function declarePolicy(program: Command): void {
 }
 
 function declareOversight(program: Command): void {
-  const audit = program
-    .command('audit')
+  const audit = withAuditFilters(program.command('audit'))
     .description('Show the record of calls and verdicts.')
     .option(...CONFIG)
     .option('--agent <name>', 'only this agent')
     .option('--project <folder>', 'only the project that holds this folder')
-    .option('--session <id>', 'only this session')
-    .option('--event <name>', 'only this event, such as tool.before', auditedEvent)
-    .option('--tool <name>', "only this tool, by the host's name for it")
-    .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
-    .option('--rule <id>', 'only this rule')
     .option('--failed', 'only where a step failed')
-    .option('--since <when>', 'only since this date, or this long ago, such as 2h', moment)
     .option('-n, --last <count>', 'only the newest rows (default: 50; with --json, all)', count)
     .option('-f, --follow', 'go on printing rows as they come')
     .option('--json', 'print a JSON object a line')

@@ -1,5 +1,6 @@
 // The words that the page and its server share. The page bundles this file.
 import { VERDICTS } from '../audit/verdicts.ts';
+import { DAY_MS, HOUR_MS } from '../engine/time.ts';
 
 /** A row in which a step failed counts as `failed`, whatever was then done with the call. */
 export const OUTCOMES = [...VERDICTS, 'failed'] as const;
@@ -8,10 +9,6 @@ export type Outcome = (typeof OUTCOMES)[number];
 /** The filters whose values are names that the audit holds. */
 export const NAME_FILTERS = ['agent', 'project', 'session', 'tool', 'rule'] as const;
 export type NameFilter = (typeof NAME_FILTERS)[number];
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 export const RANGES = {
   '1h': HOUR_MS,

@@ -1,7 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { VERDICTS } from '../../audit/verdicts.ts';
 import { lazily } from '../action.ts';
-import { auditedEvent, count, moment, port, webAddress } from '../arguments.ts';
+import { count, port, webAddress } from '../arguments.ts';
+import { withAuditFilters } from '../audit-filters.ts';
 import { DELETABLE, READABLE } from './kinds.ts';
 
 const DATA = ['--data <folder>', "the control plane's folder (default: fleet, in Reins's state folder)"] as const;
@@ -59,15 +59,9 @@ export function declareFleet(program: Command): void {
     .option('-f, --follow', 'go on printing lines as they come')
     .action(lazily(async () => (await import('./get.ts')).logs));
 
-  clientVerb('audit', "Show the Agents' tool calls and verdicts.")
+  withAuditFilters(clientVerb('audit', "Show the Agents' tool calls and verdicts."))
     .argument('[agent]', 'default: all of them')
     .option('-n, --namespace <name>', 'default: all of them')
-    .option('--session <id>', 'only this session')
-    .option('--event <name>', 'only this event, such as tool.before', auditedEvent)
-    .option('--tool <name>', "only this tool, by the host's name for it")
-    .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
-    .option('--rule <id>', 'only this rule')
-    .option('--since <when>', 'only since this date, or this long ago, such as 2h', moment)
     .option('--last <count>', 'how many of the newest rows, up to 1000', count, 50)
     .action(lazily(async () => (await import('./audit.ts')).audit));
 

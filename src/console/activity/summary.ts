@@ -1,7 +1,8 @@
 // What the Activity page shows for one filter.
 import * as z from 'zod/mini';
 import type { auditRowJson } from '../../audit/record.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS, OUTCOMES, RANGES, type Range, USUAL_RANGE } from '../vocabulary.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../engine/time.ts';
+import { OUTCOMES, RANGES, type Range, USUAL_RANGE } from '../vocabulary.ts';
 import type { Buckets, Selection, Tally } from './tally.ts';
 
 /** `fleetAgent` is NAMESPACE/NAME. */

@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Replies } from '../../app.ts';
-import { DAY_MS, MINUTE_MS, OUTCOMES, type Outcome } from '../../vocabulary.ts';
+import { DAY_MS, MINUTE_MS } from '../../../engine/time.ts';
+import { OUTCOMES, type Outcome } from '../../vocabulary.ts';
 import { capital, day, dayAndMinute, minute, whole } from '../format.ts';
 
 type Props = Replies['activity']['chart'] & { readonly chosen?: string; link(outcome?: Outcome): string };
