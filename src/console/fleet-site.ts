@@ -11,7 +11,7 @@ import type { policyView, View } from '../fleet/views.ts';
 import { openclaw } from '../hosts/openclaw/index.ts';
 import { gatherRecords } from './activity/gathered.ts';
 import { createConsole, type Env } from './app.ts';
-import { agentsEverywhere, everywhere, type Get, labelOf, livePolicyOf } from './rest.ts';
+import { agentsEverywhere, everywhere, type Get, labelOf, livePolicyOf } from '../fleet/rest.ts';
 import type { Site, Visit } from './site.ts';
 
 const POLICY_ID = /^(ns_[\w-]+)\/(pol_[\w-]+)$/;

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { type Diagnostic, error, Refusal } from '../../diagnostics/diagnostic.ts';
 import type { ApiFailure } from '../../fleet/api/failure.ts';
 import { dataFolder } from '../../fleet/data-folder.ts';
+import { allPages, type Get } from '../../fleet/rest.ts';
 import type { JsonOption } from '../context.ts';
 
 export interface ClientOptions extends JsonOption {
@@ -52,14 +53,10 @@ export class FleetClient {
     return (await this.#send<Data>(method, path, body)).data;
   }
 
-  async all<Item>(path: string): Promise<Item[]> {
-    const items: Item[] = [];
-    for (let query: string | undefined = ''; query !== undefined; ) {
-      const { data, meta }: Reply<Item[]> = await this.#send('GET', `${path}?limit=1000${query}`);
-      items.push(...data);
-      query = meta.next && `&${new URLSearchParams({ after: meta.next })}`;
-    }
-    return items;
+  readonly get: Get = (path) => this.#send('GET', path);
+
+  all<Item>(path: string): Promise<Item[]> {
+    return allPages(this.get, path);
   }
 
   /** The one in a list that has this name or id. */
@@ -74,18 +71,18 @@ export class FleetClient {
     throw refusal('not_found', `None of the ${kind} has that name.`, `\`reins fleet get ${kind}\` lists them.`);
   }
 
-  /** The path of the chosen Namespace, or of the only one. */
-  async namespacePath(): Promise<string> {
-    if (this.#namespace !== undefined) return `/namespaces/${(await this.find('/namespaces', this.#namespace)).id}`;
+  /** The chosen one, or the only one. */
+  async namespace(): Promise<Named> {
+    if (this.#namespace !== undefined) return this.find('/namespaces', this.#namespace);
     const [only, another] = await this.call<Named[]>('GET', '/namespaces?limit=2');
-    if (only && !another) return `/namespaces/${only.id}`;
+    if (only && !another) return only;
     throw only
       ? refusal('namespace_needed', 'There are several Namespaces.', 'Choose one with --namespace.')
       : refusal('no_namespace', 'There is no Namespace yet.', 'Make one with `reins fleet apply`.');
   }
 
   async listPath(kind: string): Promise<string> {
-    return `${['namespaces', 'keys'].includes(kind) ? '' : await this.namespacePath()}/${kind}`;
+    return `${['namespaces', 'keys'].includes(kind) ? '' : `/namespaces/${(await this.namespace()).id}`}/${kind}`;
   }
 
   async pathOf(kind: string, name: string): Promise<string> {

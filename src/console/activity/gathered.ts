@@ -1,7 +1,6 @@
 // A fleet's calls. Each Agent keeps its own audit, so the newest rows of each are fetched and put in one order.
-import pMap from 'p-map';
 import { ApiFailure } from '../../fleet/api/failure.ts';
-import { type FleetAgent, type Get, labelOf, REQUESTS_AT_ONCE } from '../rest.ts';
+import { callsOf, type FleetAgent, type Get, labelOf } from '../../fleet/rest.ts';
 import { BLOCK_ROWS, KIND_FIELDS } from './block.ts';
 import { type ActivityQuery, type CallRow, type Records, selectionOf } from './summary.ts';
 import { Tally } from './tally.ts';
@@ -32,19 +31,13 @@ export async function gatherRecords(get: Get, all: readonly FleetAgent[], query:
     notes.add('Stopped Agents are left out. Choose one to see its calls.');
   if (wanted.length > agents.length)
     notes.add(`Only ${MOST_AGENTS} of ${wanted.length} Agents are read. Choose one to see its calls.`);
-  async function rowsOf(each: FleetAgent): Promise<CallRow[]> {
-    try {
-      const { data } = await get<CallRow[]>(`/namespaces/${each.namespaceId}/agents/${each.id}/calls?${search}`);
-      if (data.length === limit)
-        notes.add(`Only the newest ${limit} rows of each Agent are listed, counted and exported.`);
-      return data.map((row) => ({ ...row, fleetAgent: labelOf(each) }));
-    } catch (failure) {
-      if (!(failure instanceof ApiFailure) || failure.status === 401) throw failure;
-      notes.add(`${labelOf(each)} could not be read. ${failure.message}`);
-      return [];
-    }
-  }
-  const rows = (await pMap(agents, rowsOf, { concurrency: REQUESTS_AT_ONCE })).flat();
+  const calls = await callsOf(get, agents, search, (each, failure) => {
+    if (!(failure instanceof ApiFailure) || failure.status === 401) throw failure;
+    notes.add(`${labelOf(each)} could not be read. ${failure.message}`);
+  });
+  if (calls.some(({ rows }) => rows.length === limit))
+    notes.add(`Only the newest ${limit} rows of each Agent are listed, counted and exported.`);
+  const rows = calls.flatMap((of) => of.rows.map((row) => ({ ...row, fleetAgent: labelOf(of.agent) }) as CallRow));
   return { ...inOrder(rows), notes: [...notes], isFleet: true };
 }
 

@@ -1,6 +1,6 @@
 // The token, and every request that the page makes. Addresses are relative, so a proxy may put it under any path.
 import type { Replies } from '../app.ts';
-import type { Get } from '../rest.ts';
+import type { Get } from '../../fleet/rest.ts';
 
 export const IS_FLEET = document.documentElement.dataset.site === 'fleet';
 

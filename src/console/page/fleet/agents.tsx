@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { agentsEverywhere, labelOf } from '../../rest.ts';
+import { agentsEverywhere, labelOf } from '../../../fleet/rest.ts';
 import { get } from '../api.ts';
 import { visible, whole } from '../format.ts';
 import { Card, Empty, Loaded, PageHead, Table } from '../parts.tsx';

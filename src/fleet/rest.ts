@@ -1,6 +1,6 @@
-// Reading the control plane's REST API, from the page or from its server.
+// Reading the control plane's REST API, from the command line, the console's page or its server.
 import pMap from 'p-map';
-import type { agentView, namespaceView, View } from '../fleet/views.ts';
+import type { agentView, callView, namespaceView, View } from './views.ts';
 
 export type FleetAgent = View<typeof agentView> & { readonly namespace: string };
 
@@ -16,7 +16,7 @@ export async function allPages<Item>(get: Get, path: string): Promise<Item[]> {
   }
 }
 
-export const REQUESTS_AT_ONCE = 8;
+const REQUESTS_AT_ONCE = 8;
 
 /** All of one kind that the key may see, each with the name of its Namespace. */
 export async function everywhere<Item>(get: Get, kind: string) {
@@ -27,6 +27,21 @@ export async function everywhere<Item>(get: Get, kind: string) {
 }
 
 export const agentsEverywhere = (get: Get): Promise<FleetAgent[]> => everywhere<View<typeof agentView>>(get, 'agents');
+
+/** Each Agent's rows that match `search`. One that cannot be read has none, unless `onUnread` throws. */
+export function callsOf(
+  get: Get,
+  agents: readonly FleetAgent[],
+  search: URLSearchParams,
+  onUnread: (agent: FleetAgent, failure: unknown) => void,
+) {
+  async function read(agent: FleetAgent) {
+    const path = `/namespaces/${agent.namespaceId}/agents/${agent.id}/calls?${search}`;
+    const reply = await get<View<typeof callView>[]>(path).catch((failure) => void onUnread(agent, failure));
+    return { agent, rows: reply?.data ?? [] };
+  }
+  return pMap(agents, read, { concurrency: REQUESTS_AT_ONCE });
+}
 
 export const labelOf = ({ namespace, name }: FleetAgent) => `${namespace}/${name}`;
 
