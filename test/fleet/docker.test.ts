@@ -9,6 +9,9 @@ import { openInstallation } from '../../src/fleet/admission/index.ts';
 import { findEngine } from '../../src/fleet/compute/docker/address.ts';
 import { textIn } from '../../src/fleet/compute/docker/attached.ts';
 import { Client } from '../../src/fleet/compute/docker/client.ts';
+import { docker } from '../../src/fleet/compute/docker/compute.ts';
+import { Image } from '../../src/fleet/compute/docker/image.ts';
+import { Networks } from '../../src/fleet/compute/docker/networks.ts';
 import { cursorFor, joinLogs } from '../../src/fleet/compute/docker/logs.ts';
 import type { Role } from '../../src/fleet/runtime/launch.ts';
 import type { Answer } from '../../src/fleet/runtime/questions.ts';
@@ -50,6 +53,7 @@ describe('finding the Engine', () => {
     [{ host: 'tcp://127.0.0.1.far.test' }, {}, 'in the clear'],
     [{}, { DOCKER_HOST: 'ssh://me@far.test' }, 'ssh -L'],
     [{ host: '/run/docker.sock' }, {}, 'docker.host must be unix://PATH'],
+    [{ host: 'tcp://127.0.0.1:2375/docker' }, {}, 'or tcp://HOST:PORT'],
     [{}, { DOCKER_CONTEXT: 'gone' }, 'does not exist'],
     [{ host: 'tcp://far.test', certificates: 'half' }, {}, 'must hold ca.pem'],
   ])('refuses %j with %j', (own, env, cause) => {
@@ -58,19 +62,20 @@ describe('finding the Engine', () => {
 
   it('does not serve without one, and says why', async () => {
     const machine = new Machine();
-    const docker = { image: 'reins-agent', host: `unix://${join(machine.root, 'none.sock')}` };
-    await expect(machine.serve({ compute: 'docker', docker })).rejects.toThrow('its socket does not exist');
+    const own = { image: 'reins-agent', host: `unix://${join(machine.root, 'none.sock')}` };
+    await expect(machine.serve({ compute: 'docker', docker: own })).rejects.toThrow('its socket does not exist');
   });
 });
 
 describe('the client', () => {
-  async function clientOf(listener: RequestListener) {
+  async function socketOf(listener: RequestListener) {
     const socketPath = join(scratchFolder(), 'engine.sock');
     const server = createServer(listener).listen(socketPath);
     await once(server, 'listening');
     onTestFinished(() => server.close().closeAllConnections());
-    return new Client({ socketPath });
+    return socketPath;
   }
+  const clientOf = async (listener: RequestListener) => new Client({ socketPath: await socketOf(listener) });
 
   /** It refuses a version outside its range, as the Engine does, and otherwise answers with the version. */
   const engineWith =
@@ -79,7 +84,8 @@ describe('the client', () => {
       const version = { ApiVersion: `1.${range.newest}`, MinAPIVersion: `1.${range.oldest}` };
       const minor = Number(/^\/v1\.(\d+)\//.exec(request.url ?? '')?.[1]);
       if (request.url?.startsWith('/version')) response.end(JSON.stringify(version));
-      else if (!(minor >= range.oldest && minor <= range.newest)) response.writeHead(400).end();
+      else if (minor < range.oldest) response.writeHead(400).end(`client version 1.${minor} is too old.`);
+      else if (minor > range.newest) response.writeHead(400).end(`client version 1.${minor} is too new.`);
       else if (then) then(request, response);
       else response.end(`${minor}`);
     };
@@ -91,8 +97,58 @@ describe('the client', () => {
     range.newest = 41;
     expect(await client.call('GET /info')).toBe(41);
     Object.assign(range, { oldest: 44, newest: 52 });
-    await expect(client.call('GET /info')).rejects.toMatchObject({ status: 400 });
     expect(await client.call('GET /info')).toBe(44);
+    Object.assign(range, { oldest: 24, newest: 43 });
+    expect(await client.call('GET /info')).toBe(41);
+  });
+
+  const NEWEST = { oldest: 40, newest: 56 };
+
+  it.each([
+    [500, 'error from registry: You have reached your unauthenticated pull rate limit.', 'throttling'],
+    [200, 'toomanyrequests: slow down', 'throttling'],
+    [404, 'no matching manifest for linux/arm64 in the manifest list entries', 'platform'],
+    [200, 'no matching manifest for linux/arm64 in the manifest list entries', 'platform'],
+    [403, 'error from registry: access forbidden', 'wants a login'],
+    [200, 'failed to register layer: no space left on device', 'the pull failed'],
+  ])('names why a pull failed, with %i and %s', async (status, message, cause) => {
+    const steps = [{ status: 'Pulling' }, { errorDetail: { message } }].map((step) => `${JSON.stringify(step)}\r\n`);
+    const client = await clientOf(
+      engineWith(NEWEST, ({ method }, response) => {
+        if (method === 'GET') response.writeHead(404).end();
+        else response.writeHead(status).end(status === 200 ? steps.join('') : JSON.stringify({ message }));
+      }),
+    );
+    const image = new Image(client, 'reins-agent', () => {});
+    await expect.poll(() => image.isPresent().catch(String)).toContain(cause);
+  });
+
+  it('takes the network that another replica made first', async () => {
+    const networks: object[] = [];
+    const client = await clientOf(
+      engineWith(NEWEST, ({ method }, response) => {
+        if (method === 'GET') return void response.end(JSON.stringify(networks));
+        networks.push({ Id: 'theirs' });
+        response.writeHead(409).end();
+      }),
+    );
+    expect(await new Networks(client).ensure('team')).toBe('theirs');
+  });
+
+  it('refuses only the limits that were asked for and that the Engine would discard', async () => {
+    const info = { ID: 'one', MemoryLimit: false, PidsLimit: false };
+    const host = `unix://${await socketOf(engineWith(NEWEST, (_, response) => response.end(JSON.stringify(info))))}`;
+    const open = (limits: object) =>
+      docker.open({
+        own: { image: 'reins-agent', host, limits },
+        ...{ env: { DOCKER_HOST: host }, installation: {}, folder: '/', dataFolder: '/', report() {} },
+      });
+    const both = { memoryMiB: 512, processes: 128 };
+    const diagnostics = Object.keys(both).map((name) => ({ path: ['docker', 'limits', name] }));
+    await expect(open(both)).rejects.toMatchObject({ diagnostics });
+    expect(await open({})).toMatchObject({ site: 'docker one' });
+    Object.assign(info, { MemoryLimit: true, PidsLimit: true });
+    expect(await open(both)).toMatchObject({ site: 'docker one' });
   });
 
   it.each<[string, RequestListener]>([

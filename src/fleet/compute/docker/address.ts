@@ -59,7 +59,7 @@ function jsonIn(file: string): { currentContext?: unknown; Endpoints?: { docker?
 function addressOf({ source, host, certificates }: Named): Address {
   const [, scheme, rest = ''] = /^(\w+):\/\/(.+)$/.exec(host.trim()) ?? [];
   if (scheme === 'unix') return { protocol: 'http:', socketPath: rest };
-  if (scheme !== 'tcp' || !URL.canParse(`tcp://${rest}`)) {
+  if (scheme !== 'tcp' || !URL.canParse(`tcp://${rest}`) || /\/./.test(rest)) {
     const remedy = scheme === 'ssh' ? "Forward the Engine's socket with `ssh -L`, and name that." : undefined;
     throw refusal(`${source} must be unix://PATH or tcp://HOST:PORT.`, remedy);
   }

@@ -23,6 +23,7 @@ type Route = `${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`;
 
 /** That of Docker 20.10. Nothing that is sent or read here has changed since. */
 const OLDEST_MINOR = 41;
+const OTHER_VERSION = /client version \S+ is too (old|new)/;
 const PATIENCE_MS = 60_000;
 const KEEP_ALIVE_MS = 15_000;
 const BUSY = [429, 502, 503, 504];
@@ -100,13 +101,15 @@ export class Client {
     throw new ComputeOutage('A proxy before the Docker Engine does not pass on attached connections.');
   }
 
-  async #versioned(route: Route, sent: Sent, headers = {}): Promise<IncomingMessage> {
+  async #versioned(route: Route, sent: Sent, headers = {}, mayRetry = true): Promise<IncomingMessage> {
     try {
       this.#prefix ??= this.#agreeOnVersion();
       return await this.#send(route.replace(' ', ` ${await this.#prefix}`), sent, headers);
     } catch (failure) {
-      // It may have been upgraded.
+      // Another release of the Engine may have taken its place.
+      const isOtherVersion = failure instanceof EngineError && OTHER_VERSION.test(failure.message);
       if (!(failure instanceof EngineError && [404, 409].includes(failure.status))) this.#prefix = undefined;
+      if (isOtherVersion && mayRetry) return this.#versioned(route, sent, headers, false);
       throw failure;
     }
   }

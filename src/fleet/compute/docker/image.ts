@@ -50,11 +50,13 @@ export class Image {
 }
 
 function pullFailure({ status, message }: EngineError): Error {
-  if (/toomanyrequests|too many requests/i.test(message))
+  // With the containerd image store, the Engine passes on only the registry's own words.
+  if (/toomanyrequests|too many requests|rate limit/i.test(message))
     return new ComputeOutage("The image's registry is throttling.");
   const isDenied = status < 500 || /unauthorized|denied|not found|manifest unknown|no basic auth/i.test(message);
-  const cause = isDenied
+  const other = isDenied
     ? 'its registry does not have it, or wants a login. Build it, or `docker pull` it'
     : "the pull failed. The control plane's log says why";
+  const cause = /no matching manifest/.test(message) ? "its registry has none for the Engine's platform" : other;
   return new ComputeFailure('IMAGE_UNAVAILABLE', `The Engine lacks docker.image, and ${cause}.`);
 }

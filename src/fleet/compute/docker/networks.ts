@@ -44,6 +44,9 @@ export class Networks {
     try {
       return (await this.#client.call<{ Id: string }>('POST /networks/create', { body })).Id;
     } catch (failure) {
+      // Another replica has just made it.
+      const [made] = failure instanceof EngineError && failure.status === 409 ? await this.#ids(namespace) : [];
+      if (made) return made;
       if (!(failure instanceof EngineError && /address pool/.test(failure.message))) throw failure;
       const message = "The Engine has no addresses for another Namespace's network. Widen its default-address-pools.";
       throw new ComputeFailure('NO_FREE_NETWORK', message);
