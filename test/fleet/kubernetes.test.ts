@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { ComputeFailure } from '../../src/fleet/compute/driver.ts';
 import { loadAccess } from '../../src/fleet/compute/kubernetes/api/kubeconfig.ts';
 import { refusalOf } from '../../src/fleet/compute/kubernetes/api/refusals.ts';
 import { nameOf } from '../../src/fleet/compute/kubernetes/objects/names.ts';
@@ -11,6 +12,14 @@ import { scratchFolder } from '../support/scratch.ts';
 import { type Sent, valuesOf } from './support/api.ts';
 import { INSTALLATION, manifestOf, render } from './support/kubernetes.ts';
 import { Machine } from './support/machine.ts';
+
+const kubeconfigOf = (server: string, user: object) =>
+  JSON.stringify({
+    'current-context': 'a',
+    clusters: [{ name: 'a', cluster: { server, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'a', user }],
+    contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+  });
 
 describe('fleet render', () => {
   const objectsOf = async (manifest: object): Promise<Sent[]> =>
@@ -81,16 +90,7 @@ it.each([
   ['nothing', undefined, 'No kubeconfig'],
   ['a context that is missing', '{"current-context": "gone"}', 'No kubeconfig'],
   ['broken YAML', 'users: [{token: c4n4ry', /^(?!.*c4n4ry)/],
-  [
-    'plain HTTP',
-    JSON.stringify({
-      'current-context': 'a',
-      clusters: [{ name: 'a', cluster: { server: 'http://127.0.0.1:1', 'insecure-skip-tls-verify': true } }],
-      users: [{ name: 'a', user: {} }],
-      contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
-    }),
-    'https',
-  ],
+  ['plain HTTP', kubeconfigOf('http://127.0.0.1:1', {}), 'https'],
 ])('finds no cluster in %s', (_name, text, message) => {
   const folder = scratchFolder(text ? { config: text } : {});
   expect(() => loadAccess({}, { KUBECONFIG: join(folder, 'config') })).toThrow(message);
@@ -100,6 +100,27 @@ it("passes on the field that the server refused, and none of the server's words"
   const status = { code: 422, message: 'c4n4ry', details: { causes: [{ field: 'data[c4n4ry]' }] } };
   const refusal = refusalOf(status, 'patch secrets');
   expect(refusal).toMatchObject({ code: 'OBJECT_REFUSED', message: expect.stringMatching(/patch secrets.* data\.$/) });
+});
+
+it.each([
+  [403, 'pods "a" is forbidden: failed quota: small: must specify limits.cpu for: agent', 'kubernetes.resources'],
+  [403, 'pods "a" is forbidden: exceeded quota: small, requested: pods=1', 'no room'],
+  [403, 'pods "a" is forbidden: memory max limit to request ratio per Container is 2', 'LimitRange'],
+  [403, 'unable to create new content in namespace a because it is being terminated', 'being deleted'],
+  [403, 'pods "a" is forbidden: User "b" cannot patch resource "pods"', 'does not let'],
+  [400, 'error decoding patch', 'not valid'],
+])('names the cause of %i %s, and does not try again', (code, message, cause) => {
+  const refusal = refusalOf({ code, message }, 'patch pods');
+  expect([refusal instanceof ComputeFailure, refusal.message]).toEqual([true, expect.stringContaining(cause)]);
+});
+
+it.each([
+  ['a token file before a token', { token: 'stale', tokenFile: 'token' }, 'Bearer fresh'],
+  ['a token before a credential program', { token: 'own', exec: { command: './missing' } }, 'Bearer own'],
+])('takes %s, from ~/.kube when KUBECONFIG is empty', async (_name, user, authorization) => {
+  const HOME = scratchFolder({ '.kube/config': kubeconfigOf('https://127.0.0.1:1', user), '.kube/token': 'fresh\n' });
+  const { headers } = await loadAccess({}, { HOME, KUBECONFIG: '' }).options();
+  expect(headers).toEqual({ Authorization: authorization });
 });
 
 describe('what no test cluster shows of a Pod', () => {

@@ -1,12 +1,14 @@
 // Each way in which a user's kubeconfig signs in, against the real API server.
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { Client } from '../../../src/fleet/compute/kubernetes/api/client.ts';
+import { exec } from '../../../src/fleet/compute/kubernetes/api/exec.ts';
 import { loadAccess } from '../../../src/fleet/compute/kubernetes/api/kubeconfig.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import type { Cluster } from '../support/cluster.ts';
 import { installationOf, openDriver } from '../support/cluster-agents.ts';
+import { startProxy } from '../support/cluster-proxy.ts';
 
 /** It answers in the version that it is asked in, as real ones do, with the token in the file beside it. */
 const PLUGIN = `#!${process.execPath}
@@ -37,6 +39,31 @@ export function describeAccess(clusterOf: () => Cluster): void {
     writeFiles(folder, { token: cluster.adminToken, runs: '' });
     expect(await Promise.all([client, client, client].map(signIn))).toEqual(Array(3).fill('default'));
     expect([await signIn(client), readFileSync(join(folder, 'runs'), 'utf8')]).toEqual(['default', 'ab']);
+  });
+
+  it('signs in once for all the calls that meet a revoked token, an exec among them', async () => {
+    const [cluster, folder] = [clusterOf(), scratchFolder()];
+    writeFiles(folder, { config: JSON.stringify(cluster.kubeconfig(execUser(folder, 'revoked'))) });
+    const client = clientOf({ KUBECONFIG: join(folder, 'config') });
+    await client.access.options();
+    writeFiles(folder, { token: cluster.adminToken, runs: '' });
+    const inMissingPod = exec(client, 'missing', ['true'], '').catch(({ status }) => status);
+    expect(await Promise.all([inMissingPod, signIn(client), signIn(client)])).toEqual([404, 'default', 'default']);
+    expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('ab');
+  });
+
+  it('waits as long as a server that is not ready asks, and not for one that only fails', async () => {
+    const cluster = clusterOf();
+    const proxy = await startProxy(cluster);
+    onTestFinished(proxy.cut);
+    const folder = scratchFolder({ config: JSON.stringify(cluster.kubeconfig(undefined, proxy.url)) });
+    const client = clientOf({ KUBECONFIG: join(folder, 'config') });
+    Object.assign(proxy.faults, { throttled: 1, status: 503 });
+    expect(await signIn(client)).toBe('default');
+    const [refused, repeated] = proxy.calls;
+    expect(Number(repeated?.at) - Number(refused?.at)).toBeGreaterThanOrEqual(990);
+    Object.assign(proxy.faults, { throttled: 1, retryAfter: 0 });
+    await expect(signIn(client)).rejects.toThrow('failed (503)');
   });
 
   it('merges the files of KUBECONFIG, and reads ~/.kube/config with its tokenFile', async () => {

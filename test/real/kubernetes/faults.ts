@@ -52,6 +52,7 @@ export function describeFaults(clusterOf: () => Cluster): void {
     const lists = () => proxy.calls.filter(({ url }) => url.includes('limit=')).length;
 
     // A short throttle is waited out, for as long as the server asks.
+    await expect.poll(proxy.openWatches).toBe(2);
     Object.assign(proxy.faults, { throttled: 1, retryAfter: 2 });
     const before = proxy.calls.length;
     expect(await deploy()).toMatchObject({ status: 'succeeded' });
@@ -68,6 +69,7 @@ export function describeFaults(clusterOf: () => Cluster): void {
     expect(seen.trim().split('\n')).toEqual([expect.stringContaining('No such file'), 'tini', '0', '1000']);
 
     // Status costs no call, and a watch that ends goes on from where it was.
+    await expect.poll(proxy.openWatches).toBe(2);
     const [calls, listed] = [proxy.calls.length, lists()];
     for (let asked = 0; asked < 20; asked++) expect(await driver.status(ref)).toMatchObject({ state: 'ready' });
     proxy.endWatches();

@@ -12,14 +12,14 @@ export async function startProxy(cluster: Cluster) {
   const key = readFileSync(cluster.caFile.replace(/crt$/, 'key'));
   const watches = new Set<ServerResponse>();
   const calls: { at: number; method?: string; url: string }[] = [];
-  /** `throttled` calls are refused with `retryAfter`. With `isDeaf`, a watch passes on no event. */
-  const faults = { throttled: 0, retryAfter: 1, isDeaf: false };
+  /** `throttled` calls are refused with `status` and any `retryAfter`. With `isDeaf`, a watch passes on no event. */
+  const faults = { throttled: 0, status: 429, retryAfter: 1, isDeaf: false };
   const server = createServer({ cert, key }, (asked, answer) => {
     const { method, url = '', headers } = asked;
     const isWatch = url.includes('watch=true');
     calls.push({ at: Date.now(), method, url });
     if (!isWatch && faults.throttled-- > 0)
-      return answer.writeHead(429, { 'retry-after': `${faults.retryAfter}` }).end();
+      return answer.writeHead(faults.status, faults.retryAfter ? { 'retry-after': `${faults.retryAfter}` } : {}).end();
     const options = { host: '127.0.0.1', servername: 'kubernetes', port: cluster.port, ca: cert };
     const passed = request({ ...options, method, path: url, headers }, (reply) => {
       answer.writeHead(reply.statusCode ?? 500, reply.headers).flushHeaders();

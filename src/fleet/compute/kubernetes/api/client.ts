@@ -1,6 +1,6 @@
 // Calls to one namespace of the Kubernetes API. Each is safe to send twice.
 import type { IncomingMessage } from 'node:http';
-import { request } from 'node:https';
+import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KINDS, type Kind, type List, type Manifest, type Stored, safeForYaml } from './kinds.ts';
@@ -20,6 +20,9 @@ export interface Call {
   readonly silenceMs?: number;
   readonly signal?: AbortSignal;
 }
+
+/** What came of sending a call once. */
+export type Attempt<Result> = { readonly result: Result } | { readonly refused: IncomingMessage };
 
 const MANAGER = 'reins';
 const SILENCE_MS = 20_000;
@@ -69,25 +72,33 @@ export class Client {
   }
 
   /** The body of a successful answer. */
-  async stream(call: Call): Promise<IncomingMessage> {
+  stream(call: Call): Promise<IncomingMessage> {
+    return this.persist(call, async (options) => {
+      const response = await this.#send(call, options);
+      return Number(response.statusCode) < 300 ? { result: response } : { refused: response };
+    });
+  }
+
+  /** Sends a call again with new credentials after a 401, and after the pause that a busy server asks for. */
+  async persist<Result>(call: Call, send: (options: RequestOptions) => Promise<Attempt<Result>>): Promise<Result> {
     const action = actionOf(call);
-    for (let tries = 1; ; tries++) {
+    for (let tries = 1, isSignedInAgain = false; ; tries++) {
       const pauseMs = this.#pausedUntil - Date.now();
       if (pauseMs > LONGEST_PAUSE_MS) throw refusalOf({ code: 429 }, action);
       if (pauseMs > 0) await sleep(pauseMs, undefined, { signal: call.signal });
-      const response = await this.#send(call);
-      const { statusCode: code = 0, headers } = response;
-      if (code < 300) return response;
-      const status: Status = await text(response)
+      const options = this.access.options();
+      const attempt = await send(await options);
+      if ('result' in attempt) return attempt.result;
+      const { statusCode: code = 0, headers } = attempt.refused;
+      const status: Status = await text(attempt.refused)
         .then(JSON.parse)
         .catch(() => ({}));
-      if (code === 401) this.access.forget();
-      if (code === 429) {
-        const seconds = Math.min(Number(headers['retry-after']) || 1, LONGEST_RETRY_AFTER_S);
-        this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + seconds * 1000);
-      }
-      const mayRetry = code === 429 ? tries < MOST_TRIES : code === 401 && tries === 1;
-      if (!mayRetry) throw refusalOf({ ...status, code }, action);
+      const seconds = Math.min(Number(headers['retry-after']) || 1, LONGEST_RETRY_AFTER_S);
+      const isBusy = code === 429 || (code >= 500 && 'retry-after' in headers);
+      if (isBusy) this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + seconds * 1000);
+      if (code === 401) this.access.forget(options);
+      if (!(isBusy ? tries < MOST_TRIES : code === 401 && !isSignedInAgain)) throw refusalOf({ ...status, code }, action);
+      isSignedInAgain ||= code === 401;
     }
   }
 
@@ -102,9 +113,8 @@ export class Client {
     return JSON.parse(await this.text(call));
   }
 
-  async #send(call: Call): Promise<IncomingMessage> {
+  #send(call: Call, options: RequestOptions): Promise<IncomingMessage> {
     const { method, body, signal, silenceMs: timeout = SILENCE_MS } = call;
-    const options = await this.access.options();
     const headers = { ...options.headers, 'user-agent': MANAGER, ...(body && { 'content-type': body.type }) };
     return new Promise((resolve, reject) => {
       const sent = request(this.urlOf(call), { ...options, method, headers, signal, timeout });
@@ -116,7 +126,7 @@ export class Client {
       sent.on('timeout', () => sent.destroy(new Error()));
       sent.on('error', (failure: NodeJS.ErrnoException) => {
         // The server may close an idle connection just as it is used again.
-        if (!isAnswered && sent.reusedSocket && failure.code === 'ECONNRESET') resolve(this.#send(call));
+        if (!isAnswered && sent.reusedSocket && failure.code === 'ECONNRESET') resolve(this.#send(call, options));
         else reject(unreachable(failure));
       });
       sent.end(body && safeForYaml(JSON.stringify(body.value)));
@@ -124,7 +134,7 @@ export class Client {
   }
 }
 
-export function actionOf({ method, kind, subresource }: Call): string {
+function actionOf({ method, kind, subresource }: Call): string {
   return `${method?.toLowerCase() ?? 'read'} ${KINDS[kind][1]}${subresource ? `/${subresource}` : ''}`;
 }
 

@@ -1,6 +1,7 @@
+import type { RequestOptions } from 'node:https';
 import WebSocket from 'ws';
-import { actionOf, type Call, type Client } from './client.ts';
-import { refusalOf, unreachable } from './refusals.ts';
+import type { Attempt, Call, Client } from './client.ts';
+import { unreachable } from './refusals.ts';
 
 /** Each message starts with the number of its stream. */
 const [STDIN, STDOUT, OUTCOME] = [0, 1, 3];
@@ -12,29 +13,28 @@ export async function exec(client: Client, pod: string, command: readonly string
   const query = Object.entries({ stdin: 'true', stdout: 'true' });
   for (const word of command) query.push(['command', word]);
   const call: Call = { kind: 'Pod', name: pod, subresource: 'exec', query };
-  const socket = new WebSocket(client.urlOf(call), 'v4.channel.k8s.io', await client.access.options());
-  const streams: Buffer[][] = [[], [], [], []];
-  let bytes = 0;
-  const timer = setTimeout(() => socket.terminate(), PATIENCE_MS);
-  try {
-    await new Promise((resolve, reject) => {
-      socket.on('open', () => socket.send(Buffer.concat([Buffer.of(STDIN), Buffer.from(input)])));
-      socket.on('message', (message: Buffer) => {
-        bytes += message.length;
-        if (bytes > MOST_BYTES) reject(new Error("The answer from an Agent's Pod is too long."));
-        streams[message[0] ?? -1]?.push(message.subarray(1));
-      });
-      socket.on('unexpected-response', (_, { statusCode: code = 0 }) => {
-        if (code === 401) client.access.forget();
-        reject(refusalOf({ code }, actionOf(call)));
-      });
-      socket.on('error', (failure) => reject(unreachable(failure))).on('close', resolve);
-    });
-  } finally {
-    clearTimeout(timer);
-    socket.terminate();
-  }
+  const streams = await client.persist(call, (options) => converse(client.urlOf(call), options, input));
   const textOf = (stream: number) => Buffer.concat(streams[stream] ?? []).toString();
   if (JSON.parse(textOf(OUTCOME) || '{}').status !== 'Success') throw new Error("A command in an Agent's Pod failed.");
   return textOf(STDOUT);
+}
+
+function converse(url: string, options: RequestOptions, input: string): Promise<Attempt<Buffer[][]>> {
+  const socket = new WebSocket(url, 'v4.channel.k8s.io', options);
+  const streams: Buffer[][] = [[], [], [], []];
+  let bytes = 0;
+  const timer = setTimeout(() => socket.terminate(), PATIENCE_MS);
+  socket.on('close', () => clearTimeout(timer));
+  return new Promise((resolve, reject) => {
+    socket.on('open', () => socket.send(Buffer.concat([Buffer.of(STDIN), Buffer.from(input)])));
+    socket.on('message', (message: Buffer) => {
+      bytes += message.length;
+      streams[message[0] ?? -1]?.push(message.subarray(1));
+      if (bytes <= MOST_BYTES) return;
+      reject(new Error("The answer from an Agent's Pod is too long."));
+      socket.terminate();
+    });
+    socket.on('unexpected-response', (_, refused) => resolve({ refused: refused.on('close', () => socket.terminate()) }));
+    socket.on('error', (failure) => reject(unreachable(failure))).on('close', () => resolve({ result: streams }));
+  });
 }

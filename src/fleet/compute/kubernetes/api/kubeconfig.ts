@@ -29,14 +29,15 @@ export class Access {
     if (!this.#kept || Date.now() > this.#kept.until) {
       this.#close();
       const options = this.#signIn();
-      options.catch(() => this.forget());
+      options.catch(() => this.forget(options));
       this.#kept = { until: Date.now() + FRESH_MS, options };
     }
     return this.#kept.options;
   }
 
-  /** For credentials that the server has refused. */
-  forget(): void {
+  /** For credentials that the server has refused. Calls that fail together sign in once. */
+  forget(refused: Promise<RequestOptions>): void {
+    if (refused !== this.#kept?.options) return;
     this.#close();
     this.#kept = undefined;
     // Each authenticator holds its last token, and a new KubeConfig has new authenticators.
@@ -74,7 +75,7 @@ export class Access {
 
 /** From `file`, else KUBECONFIG, else ~/.kube/config, else the Pod's service account. Throws a Refusal with none. */
 export function loadAccess({ file, context }: { file?: string; context?: string }, env: Variables): Access {
-  const usual = env.KUBECONFIG?.split(delimiter) ?? (env.HOME ? [join(env.HOME, '.kube/config')] : []);
+  const usual = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : env.HOME ? [join(env.HOME, '.kube/config')] : [];
   const parts = (file ? [file] : usual.filter((path) => existsSync(path))).map(readKubeconfig);
   const config = new KubeConfig();
   if (parts.length === 0 && env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
@@ -115,13 +116,16 @@ function readKubeconfig(file: string): KubeConfig {
   return config;
 }
 
-/** What kubectl does and the library does not: `tokenFile`, a command's relative path, and KUBERNETES_EXEC_INFO. */
-function completeUser(user: JsonObject, folder: string): object {
+/**
+ * What kubectl does and the library does not: `tokenFile`, which outranks `token`; no credential program for a user who
+ * has a credential; that program's relative path; and KUBERNETES_EXEC_INFO.
+ */
+function completeUser({ exec: given, ...user }: JsonObject, folder: string): object {
   const tokenFile = asText(user.tokenFile);
-  if (tokenFile) return { ...user, 'auth-provider': { config: { tokenFile: resolve(folder, tokenFile) } } };
-  const exec = asObject(user.exec);
+  if (tokenFile) return { ...user, token: '', 'auth-provider': { config: { tokenFile: resolve(folder, tokenFile) } } };
+  const exec = asObject(given);
   const command = asText(exec.command);
-  if (!command) return user;
+  if (!command || user.token || user['client-certificate'] || user['client-certificate-data']) return user;
   const info = { kind: 'ExecCredential', apiVersion: exec.apiVersion, spec: { interactive: false } };
   const env = [
     ...(Array.isArray(exec.env) ? exec.env : []),

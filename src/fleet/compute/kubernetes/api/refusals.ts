@@ -24,10 +24,17 @@ export const isDeclined = (failure: unknown, status: number) =>
 
 /** From an admission controller's words, which also reach Reins in a Deployment's condition. */
 export function admissionFailure(message = ''): Failure | undefined {
-  if (/(exceeded|failed) quota/.test(message)) {
+  if (/failed quota/.test(message)) {
+    const needs = 'a request or a limit that kubernetes.resources does not set';
+    return { code: 'OBJECT_REFUSED', message: `The namespace's ResourceQuota needs ${needs}.` };
+  }
+  if (/because it is being terminated/.test(message)) {
+    return { code: 'OBJECT_REFUSED', message: "The Agents' namespace is being deleted." };
+  }
+  if (/exceeded quota/.test(message)) {
     return { code: 'QUOTA_EXCEEDED', message: "The namespace's ResourceQuota leaves no room for it." };
   }
-  if (/violates PodSecurity|denied (the )?request|usage per|RuntimeClass/.test(message)) {
+  if (/violates PodSecurity|denied (the )?request|(usage|ratio) per|RuntimeClass/.test(message)) {
     const by = 'Pod Security, a LimitRange, a RuntimeClass or an admission policy';
     return { code: 'OBJECT_REFUSED', message: `The cluster refused one of its objects, by ${by}.` };
   }
@@ -46,7 +53,7 @@ export function refusalOf({ code, message, details }: Status, action: string): E
   if (code === 403 && !isEarly) {
     return new ComputeFailure('COMPUTE_FORBIDDEN', `The cluster does not let the control plane ${action}.`);
   }
-  if (code === 413 || code === 422) {
+  if (code === 413 || code === 422 || (code === 400 && action.startsWith('patch'))) {
     const fields = new Set(details?.causes?.flatMap(({ field }) => field?.match(/^[\w.]+/) ?? []));
     const where = fields.size ? `, for its ${[...fields].join(', ')}` : '';
     return new ComputeFailure('OBJECT_REFUSED', `The cluster would not ${action}: too large or not valid${where}.`);
