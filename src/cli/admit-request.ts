@@ -1,8 +1,8 @@
 import { plainValue, readJson5 } from '../config/openclaw/json5.ts';
 import { readSource } from '../config/source.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
-import { admitRequest, malformed } from '../fleet/admission/offline/request.ts';
-import { describeFault, type Verdict } from '../fleet/admission/verdict.ts';
+import { admitRequest, malformed, type RequestVerdict } from '../fleet/admission/offline/request.ts';
+import { describeFault } from '../fleet/admission/verdict.ts';
 import { MOST_DEPTH } from '../fleet/admission/vocabulary.ts';
 import type { JsonOption } from './context.ts';
 import { report } from './report.ts';
@@ -22,13 +22,13 @@ export function isRequest(file: string): boolean {
 }
 
 export async function admitRequestFile(file: string, { json }: JsonOption): Promise<number> {
-  const { status, diagnostics } = await judge(file);
+  const { status, diagnostics, warnings } = await judge(file);
   if (json) {
     const placed = diagnostics.map((fault) => ({ ...describeFault(fault), ...fault.range?.start }));
-    console.log(JSON.stringify({ status, diagnostics: placed }));
+    console.log(JSON.stringify({ status, diagnostics: placed, warnings: warnings?.map(describeFault) }));
   } else {
     report(
-      diagnostics.map((fault) => ({ ...fault, file })),
+      [...diagnostics, ...(warnings ?? [])].map((fault) => ({ ...fault, file })),
       {},
     );
     console.log(status === 200 ? 'Admitted.' : `Refused with status ${status}.`);
@@ -36,7 +36,7 @@ export async function admitRequestFile(file: string, { json }: JsonOption): Prom
   return status === 200 ? 0 : 1;
 }
 
-async function judge(file: string): Promise<Verdict> {
+async function judge(file: string): Promise<RequestVerdict> {
   try {
     return await admitRequest(plainValue(read(readSource(file), file)));
   } catch (failure) {

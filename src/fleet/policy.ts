@@ -26,6 +26,9 @@ const HARNESS = partOf(codex, 'dedicated');
 /** What runs under the policy, by an Agent's Harness. */
 const PARTS = { openclaw: [EMBEDDED], codex: [partOf(openclaw, 'dedicated'), HARNESS] };
 
+/** On Kubernetes it shares a ConfigMap, of 1 MiB, with the initial workspace files. */
+const MOST_POLICY_BYTES = 512 * 1024;
+
 const DEFAULT: PolicyRef = { id: null, name: 'default', version: 0 };
 
 export const isSamePolicy = (one?: PolicyRef, other?: PolicyRef) =>
@@ -57,6 +60,7 @@ export async function anyRunsCodex(reader: Reader, agents: readonly AgentRecord[
 
 /** Every error that can be found without a provider. */
 export function checkPolicy(text: string, harness: HarnessId = 'openclaw'): Diagnostic[] {
+  if (Buffer.byteLength(text) > MOST_POLICY_BYTES) return [error('too_large', 'A policy may have at most 512 KiB.')];
   const { plan, diagnostics } = loadPlan(Buffer.from(text), { checkBuiltin });
   const found = plan ? [...checkDeployable(plan, harness)] : diagnostics;
   const errors = found.filter(({ severity }) => severity === 'error');

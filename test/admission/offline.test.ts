@@ -9,7 +9,8 @@ import { readSource } from '../../src/config/source.ts';
 import { toJson } from '../../src/diagnostics/render.ts';
 import { reins } from '../support/command.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { CANARY } from './support.ts';
+import { admitRequest } from '../../src/fleet/admission/offline/request.ts';
+import { CANARY, CODEX, SECRET } from './support.ts';
 
 const FILES = {
   'openclaw.json': [
@@ -80,6 +81,28 @@ it.each([
   expect([finished.status, JSON.parse(finished.stdout)]).toMatchObject([status, report]);
   expect(finished.stdout).not.toContain(CANARY);
 });
+
+it.each(['agent.validate', 'agent.save', 'agent.provision', 'agent.deploy'])(
+  'admits %s of a Codex sign-in that Reins lacks, with a warning',
+  async (operation) => {
+    const requestOf = (method: string, values: object = CODEX) => ({
+      ...{ operation, configuration: { values } },
+      agent: { executionMode: 'dedicated', harnessAuth: { method, source: SECRET } },
+    });
+    const warned = async (request: object) => (await admitRequest(request)).warnings?.map(({ path }) => path?.join('.'));
+    expect(await warned(requestOf('api_key'))).toBeUndefined();
+    expect(await warned(requestOf('codex_pat'))).toEqual(['harnessAuth.method']);
+    const search = { ...CODEX, tools: { web: { search: { openaiCodex: { enabled: true } } } } };
+    expect(await warned(requestOf('api_key', search))).toEqual(['tools.web.search.openaiCodex.enabled']);
+    if (operation !== 'agent.deploy') return;
+
+    const cwd = scratchFolder({ 'a.json': JSON.stringify(requestOf('oauth')) });
+    const said = expect.stringContaining('would not deploy. Reins signs a Codex Harness in only with api_key.');
+    expect(await reins(['admit', 'a.json'], { cwd })).toMatchObject({ status: 0, stdout: 'Admitted.\n', stderr: said });
+    const { stdout } = await reins(['admit', 'a.json', '--json'], { cwd });
+    expect(JSON.parse(stdout)).toMatchObject({ status: 200, diagnostics: [], warnings: [{ message: said }] });
+  },
+);
 
 it('merges includes as OpenClaw does', () => {
   const { values } = read({

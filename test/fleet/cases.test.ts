@@ -7,7 +7,6 @@ import { made, newId } from '../../src/fleet/store/records.ts';
 import type { Change } from '../../src/fleet/store/store.ts';
 import { jsonLines } from '../support/workspace.ts';
 import { type Api, type Reply, type Sent, startPlane } from './support/api.ts';
-import { MemoryDriver } from './support/memory-driver.ts';
 
 const cases = jsonLines<Sent>(readFileSync(new URL('../admission/cases.jsonl', import.meta.url), 'utf8'));
 
@@ -38,9 +37,7 @@ async function seed(db: Change, namespaceId: string, { configuration, agent = {}
 
 it.each(cases)('$id', async ({ request: offline, status, names, never }) => {
   const installation = openInstallation(offline.installation ?? {});
-  // The cases judge admission, so the Compute has each sign-in that admission accepts.
-  const driver = Object.assign(new MemoryDriver(), { codexSignIns: ['api_key', 'codex_pat', 'oauth'] });
-  const { api, server } = await startPlane({ installation, driver, catalog: async () => ({}) });
+  const { api, server } = await startPlane({ installation, catalog: async () => ({}) });
   const request = await withRealIds(api, offline);
   const { agent, preset, operation } = request;
   const configuration = { kind: 'agent', values: {}, ...request.configuration };
@@ -60,9 +57,15 @@ it.each(cases)('$id', async ({ request: offline, status, names, never }) => {
   };
   const reply = await (calls[operation] ?? expect.fail(operation))();
 
+  const { diagnostics, warnings } = await admitRequest(offline);
+  if (warnings && ['agent.deploy', 'agent.provision'].includes(operation)) {
+    expect([status, reply.status]).toEqual([200, 409]);
+    expect(reply.error.details).toMatchObject(warnings.map(({ path = [] }) => ({ path: `/${path.join('/')}` })));
+    return;
+  }
   expect(reply.status < 300 ? 200 : reply.status, reply.text).toBe(status);
   if (names) expect(reply.error.message).toContain(names);
   if (never && reply.error) expect(reply.text).not.toContain(never);
-  const told = (await admitRequest(offline)).diagnostics.map((fault) => describeFault(fault).message);
+  const told = diagnostics.map((fault) => describeFault(fault).message);
   expect(reply.error?.details.map(({ message }: Sent) => message) ?? []).toEqual(told);
 });

@@ -44,6 +44,35 @@ describe('a deployment', () => {
     expect(await api.ok(`GET ${agent}/revisions`)).toEqual([]);
   });
 
+  it.each(['codex_pat', 'oauth'])('with %s is refused by apply and provision, and what runs stays', async (method) => {
+    const { api, agent } = await startDedicated();
+    await api.deploy(agent);
+    const before = await api.ok(`GET ${agent}`);
+    const refused = { status: 409, error: { message: expect.stringContaining('only with api_key') } };
+    const coder = { configuration: 'new', executionMode: 'dedicated', harnessAuth: { method, secret: 'model' } };
+    const manifest = { namespace: 'team', configurations: { new: { values: CODEX } }, agents: { coder } };
+    expect(await api.send('POST /apply', { apiVersion: 'reins/v1alpha1', ...manifest })).toMatchObject(refused);
+    const other = { name: 'other', executionMode: 'dedicated', harnessAuth: { ...before.harnessAuth, method } };
+    const request = { ...other, requestId: '1', configuration: { values: CODEX } };
+    expect(await api.send('POST ~/agents/provision', request)).toMatchObject(refused);
+    expect(await api.ok('GET ~/agents')).toEqual([before]);
+    expect(await api.ok('GET ~/configurations')).toHaveLength(1);
+  });
+
+  it('takes no Secrets and no policy that its Compute could not hold', async () => {
+    const { api, agent } = await startDedicated();
+    const { ref: source } = await api.ok('POST ~/secrets', { name: 'large', value: 'é'.repeat(32_768) });
+    const bind = async (length: number) => {
+      const secretBindings = Object.fromEntries(Array.from({ length }, (_, at) => [`LARGE_${at}`, { source }]));
+      const { configurationId } = await api.ok(`GET ${agent}`);
+      await api.ok(`PATCH ~/configurations/${configurationId}`, { values: CODEX, secretBindings });
+      return api.status(`POST ${agent}/deploy`);
+    };
+    expect([await bind(16), await api.ok(`GET ${agent}/revisions`), await bind(15)]).toEqual([400, [], 202]);
+    const save = (bytes: number) => api.status('POST ~/policies', { name: `${bytes}`, text: BOTH.padEnd(bytes) });
+    expect([await save(512 * 1024), await save(512 * 1024 + 1)]).toEqual([201, 400]);
+  });
+
   it('holds its policy to both tables for as long as it runs', async () => {
     const { api, agent, policyId } = await startDedicated('api_key', BOTH);
     expect(await api.deploy(agent)).toMatchObject({ status: 'succeeded' });

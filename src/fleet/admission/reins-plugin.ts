@@ -2,10 +2,11 @@ import type { Path } from '../../diagnostics/diagnostic.ts';
 import type { JsonObject } from '../../engine/json.ts';
 import { escapesIn } from '../../hosts/openclaw/config.ts';
 import type { ComputeDriver } from './compute/driver.ts';
+import type { HarnessAuth } from './resources.ts';
 import { readModelPolicy } from './rules/model-policy.ts';
 import { HARNESS_WORKSPACE, MANAGED_WORKSPACE, mainSettings } from './rules/workspace.ts';
 import { Setting } from './setting.ts';
-import { type Faults, invalid, type Verdict, verdictOf } from './verdict.ts';
+import { type Faults, invalid, type Verdict, verdictOf, withStatus } from './verdict.ts';
 import type { HarnessId } from './vocabulary.ts';
 
 const OUTSIDE = 'runs Codex, or its tools, outside the Harness';
@@ -27,13 +28,23 @@ const CODEX_ESCAPES: readonly [dotted: string, harmless: string | false | undefi
 
 const PROVIDER_FIELDS = ['baseUrl', 'api', 'agentRuntime', 'models'];
 
-/** Refuses values that a launch under a policy would, on this Compute. A real deployment asks after `admitDeployment`. */
-export function admitReinsPlugin(values: JsonObject, harness: HarnessId, compute?: ComputeDriver): Verdict {
+/** Refuses what a launch under a policy would, on this Compute. A real deployment asks after `admitDeployment`. */
+export function admitReinsPlugin(
+  values: JsonObject,
+  harness: HarnessId,
+  compute?: ComputeDriver,
+  auth?: HarnessAuth | null,
+): Verdict {
   const root = new Setting(values);
   const runnable = compute?.validateRunnable?.(values) ?? [];
   if (harness !== 'codex') return verdictOf(checkEscapes(root, escapesIn(values)), runnable);
   const escapes = [...escapesIn(values, true), ...codexEscapes(root)];
-  return verdictOf(checkEscapes(root, escapes), checkReachesHarness(root), runnable);
+  return verdictOf(checkEscapes(root, escapes), checkReachesHarness(root), runnable, withStatus(409, checkSignIn(auth)));
+}
+
+function* checkSignIn(auth: HarnessAuth | null | undefined): Faults {
+  if (!auth || auth.method === 'api_key') return;
+  yield invalid({ path: ['harnessAuth', 'method'] }, 'codex_sign_in', 'Reins signs a Codex Harness in only with api_key.');
 }
 
 function* checkEscapes(root: Setting, escapes: Iterable<[Path, string]>): Faults {

@@ -13,6 +13,9 @@ import { ApiFailure, refuseField, requireAdmitted } from './failure.ts';
 import { requireCodexPolicy } from './policies.ts';
 import { changing, findIn, listed, pageSchema, reading, requireIn, type Site, scopeOf } from './route.ts';
 
+/** A Kubernetes Secret holds 1 MiB, and so does a process's environment on macOS. */
+const MOST_SECRET_BYTES = 1_000_000;
+
 type Revision = Stored['revision'];
 
 /** What a revision is made from: an Agent and its Configuration as they are now, or as an earlier revision had them. */
@@ -27,20 +30,12 @@ type Source = Pick<
   | 'rollbackOf'
 > & { readonly harness: Pick<Revision['harness'], 'mode'> };
 
-/** After Compute admission, the values must also leave Reins's plugin on. */
-export function requireDeployable({ installation }: Site, { admitted, ...verdict }: DeployVerdict) {
+/** After Compute admission, Reins must also be able to run it under a policy. */
+export function requireDeployable({ installation }: Site, auth: Source['harnessAuth'] | undefined, { admitted, ...verdict }: DeployVerdict) {
   requireAdmitted(verdict);
   if (!admitted) throw new Error('An admitted deployment has its values.');
-  requireAdmitted(admitReinsPlugin(admitted.values, admitted.harness.id, installation.compute));
+  requireAdmitted(admitReinsPlugin(admitted.values, admitted.harness.id, installation.compute, auth));
   return admitted;
-}
-
-async function requireFitForCodex(site: Site, agent: AgentRecord, { harnessAuth }: Source): Promise<void> {
-  const { codexSignIns: methods = ['api_key'] } = site.driver;
-  if (!methods.includes(harnessAuth?.method ?? '')) {
-    throw refuseField(409, 'harnessAuth.method', `Reins signs a Codex Harness in only with ${methods.join(' or ')}.`);
-  }
-  await requireCodexPolicy(site, agent.policyId);
 }
 
 /** The Secrets that a revision reads, by variable. */
@@ -62,10 +57,11 @@ export async function draftRevision(site: Site, agent: AgentRecord, earlier?: Re
   const configuration = { values: source.configuration, secretBindings };
   const { values, harness } = requireDeployable(
     site,
+    harnessAuth,
     await admitDeployment(scopeOf(site), planned, configuration, agent),
   );
   if (site.driver.hosts && !(await hostFor(site.driver, site.db, agent))) throw new ApiFailure(409, NO_HOST.message);
-  if (harness.id === 'codex') await requireFitForCodex(site, agent, source);
+  if (harness.id === 'codex') await requireCodexPolicy(site, agent.policyId);
   const secrets = await secretsOf(site, source);
   const generations = Object.fromEntries(secrets.map(([name, { generation }]) => [name, generation]));
   const { compute, sandbox } = site.installation;
@@ -108,6 +104,9 @@ export async function deploy(site: Site, agent: AgentRecord, earlier?: Revision)
     warnings: [],
   });
   const environment = Object.fromEntries(secrets.map(([name, secret]) => [name, vault.open(secret.sealed, secret.id)]));
+  if (Buffer.byteLength(Object.values(environment).join('')) > MOST_SECRET_BYTES) {
+    throw refuseField(400, 'secretBindings', "With the model key, an Agent's Secrets may have 1,000,000 bytes in all.");
+  }
   const sealedEnvironment = vault.seal(JSON.stringify(environment), id);
   const pending = { revisionId: id, sealedEnvironment, policy: await newestPolicy(db, agent.policyId) };
   await redirect(site, agent, { pending, desiredRuntimeState: 'running', lastRevision: revision.revision });

@@ -25,7 +25,7 @@ async function provision(site: Site, request: z.infer<typeof requestSchema>): Pr
   if (earlier?.digest === digest) return earlier;
   if (earlier) throw refuseField(409, 'requestId', 'It was used for another request.');
 
-  requireDeployable(site, await admitProvisioning(scopeOf(site), given, configuration));
+  requireDeployable(site, given.harnessAuth, await admitProvisioning(scopeOf(site), given, configuration));
   const { id: configurationId } = await createConfiguration(site, configuration);
   const { id: revisionId, agentId } = await deploy(site, await createAgent(site, { ...given, configurationId }));
   return db.put('provisioning', { id: newId('wrk'), namespaceId, requestId, digest, agentId, revisionId });

@@ -69,8 +69,6 @@ export interface RuntimeDriver {
   readonly site: string;
   /** Whether an Agent cannot reach what belongs to another Namespace. */
   readonly isolatesNamespaces: boolean;
-  /** The methods by which it can sign a Codex Harness in, if not only `api_key`. */
-  readonly codexSignIns?: readonly string[];
   /** For a Compute of several machines. An Agent keeps the first that its deployment reaches, since its state is there. */
   readonly hosts?: {
     /** Where new Agents of the Namespace with this name go, if anywhere. */
