@@ -3,26 +3,18 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { openInstallation } from '../../src/fleet/admission/index.ts';
 import { docker } from '../../src/fleet/compute/docker/compute.ts';
 import type { DockerSettings } from '../../src/fleet/compute/docker/settings.ts';
 import { ComputeOutage, type RuntimeDriver } from '../../src/fleet/compute/driver.ts';
-import { startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
 import { packageFile } from '../../src/process/installation.ts';
 import { type Sent, startPlane } from '../fleet/support/api.ts';
 import { dedicatedWorkload } from '../fleet/support/dedicated.ts';
 import { describeDriver } from '../fleet/support/driver-contract.ts';
 import { askGateway, Machine } from '../fleet/support/machine.ts';
 import { writeFiles } from '../support/scratch.ts';
-import {
-  BLOCKED_ROWS,
-  DEDICATED_SCRIPTS,
-  dedicatedValues,
-  expectGoverned,
-  MODEL_KEY,
-  WORKSPACE_FILES,
-} from './support/dedicated-codex.ts';
+import { BLOCKED_ROWS, BOUND_SECRET, deployDedicated, MODEL_KEY } from './support/dedicated-codex.ts';
 import { DockerEngine } from './support/docker.ts';
 import { certificates, startRegistry, startTlsFront } from './support/docker-peers.ts';
 import { runJourney } from './support/fleet-journey.ts';
@@ -221,42 +213,21 @@ describe('with the real programs', () => {
   }
 
   it('runs dedicated Codex, whose Harness alone has the model key and no published port', async () => {
-    const model = await startScriptedModel(DEDICATED_SCRIPTS);
-    onTestFinished(model.close);
-    const { machine, reach } = await serve();
-    const helper = {
-      ...{ configuration: 'base', executionMode: 'dedicated', initialWorkspaceFiles: WORKSPACE_FILES },
-      harnessAuth: { method: 'api_key', secret: 'model' },
-    };
-    const base = { values: dedicatedValues(await engine.offer(model.url)), secretBindings: { BOUND_SECRET: 'bound' } };
-    const secrets = { model: { env: 'MODEL_KEY' }, bound: { env: 'BOUND' } };
-    const manifest = { namespace: 'support', secrets, configurations: { base }, agents: { helper } };
-    machine.write({ 'fleet.yaml': JSON.stringify({ apiVersion: 'reins/v1alpha1', ...manifest }) });
-    const { status, stderr } = await machine.fleet(['apply', '-f', 'fleet.yaml'], { MODEL_KEY, BOUND: 'dummy-bound' });
-    const { stdout: log } = await machine.fleet(['logs', 'helper']);
-    expect(status, stderr + log).toBe(0);
-    expect(log).toContain('harness: reins: starting');
+    const deployed = await deployDedicated((await serve()).machine, (url) => engine.offer(url));
 
     const [[gateway], [harness]] = [
       await engine.inspect('reins.role=gateway'),
       await engine.inspect('reins.role=harness'),
     ];
     const has = (value: string) => [gateway, harness].map((each) => JSON.stringify(each).includes(value));
-    expect([...has(MODEL_KEY), ...has('dummy-bound')]).toEqual([false, true, true, false]);
+    expect([...has(MODEL_KEY), ...has(BOUND_SECRET)]).toEqual([false, true, true, false]);
     expect(harness).toMatchObject({ HostConfig: CONFINED });
     expect(harness.NetworkSettings.Ports).toEqual({});
 
-    const agent = JSON.parse((await machine.fleet(['get', 'agent', 'helper', '--json'])).stdout);
-    await expectGoverned(await reach(agent), model);
-    await machine.fleet(['stop', 'helper']);
-    const { stdout: rows } = await machine.fleet(['audit', '--verdict', 'blocked', '--json']);
-    expect(
-      rows
-        .trim()
-        .split('\n')
-        .map((row) => JSON.parse(row)),
-    ).toMatchObject(BLOCKED_ROWS);
-    await machine.fleet(['delete', 'agent', 'helper']);
+    await deployed.takeTurn(await engine.reach(deployed.endpoint));
+    await deployed.fleet('stop', 'helper');
+    expect(await deployed.blockedRows()).toMatchObject(BLOCKED_ROWS);
+    await deployed.fleet('delete', 'agent', 'helper');
     expect(await engine.inventory()).toEqual([]);
   }, 900_000);
 

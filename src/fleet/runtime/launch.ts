@@ -12,7 +12,7 @@ export interface Launch {
   readonly port: number;
   /** Whether the Agent has a Harness of its own. */
   readonly dedicated?: boolean;
-  /** In the place of the container's, for two parts that share an address. */
+  /** In the place of the container's. No Compute sets it: it lets the tests run keepers side by side with no containers. */
   readonly statusPort?: number;
   /** The variables whose values stay out of the log. */
   readonly secretNames: readonly string[];

@@ -20,8 +20,6 @@ export interface Placement {
   readonly gateway?: JsonObject;
   /** The name or address by which the gateway reaches a dedicated Harness. */
   readonly harnessHost?: string;
-  /** The Harness's HOME, if it is not a container's. */
-  readonly harnessHome?: string;
 }
 
 /** The gateway comes first. */
@@ -29,10 +27,10 @@ export function partsOf(workload: Workload, placement: Placement): [Part, ...Par
   const { revision, secrets, keys, modelKeyVariable, workspaceFiles } = workload;
   if (revision.harness.id !== 'codex') return [gatewayOf(workload, placement, revision.configuration, secrets)];
 
-  const { harnessHost: host, harnessHome = CONTAINER.home, ports } = placement;
+  const { harnessHost: host, ports } = placement;
   if (!host || !ports.harness) throw new Error('A Compute that runs dedicated Codex says where its Harness is.');
   const url = `ws://${isIPv6(host) ? `[${host}]` : host}:${ports.harness}`;
-  const values = dialing(revision.configuration, { url, workspace: containerFolder(harnessHome).workspace });
+  const values = dialing(revision.configuration, { url, workspace: containerFolder(CONTAINER.home).workspace });
   const { [modelKeyVariable]: modelKey = '', ...bound } = secrets;
   const token = { [TOKEN_VARIABLE]: keys.harness };
   return [

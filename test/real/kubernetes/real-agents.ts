@@ -1,20 +1,13 @@
 // The real OpenClaw and Codex in Pods, through the command line.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
-import { startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
+import { expect, it } from 'vitest';
 import { PASSWORD } from '../../fleet/support/kubernetes.ts';
 import { Machine } from '../../fleet/support/machine.ts';
 import { type Cluster, eventually, program } from '../support/cluster.ts';
 import { everything, installationOf, listOf, reachGateway } from '../support/cluster-agents.ts';
 import { NODE_ADDRESS } from '../support/cluster-node.ts';
-import {
-  DEDICATED_SCRIPTS,
-  dedicatedValues,
-  expectGoverned,
-  MODEL_KEY,
-  WORKSPACE_FILES,
-} from '../support/dedicated-codex.ts';
+import { BLOCKED_ROWS, deployDedicated } from '../support/dedicated-codex.ts';
 import { runJourney } from '../support/fleet-journey.ts';
 import { IMAGES } from '../support/images.ts';
 import { execUser } from './access.ts';
@@ -68,41 +61,15 @@ export function describeRealAgents(ready: () => Promise<Cluster>): void {
 
   it('runs dedicated Codex, reached with its password through kubectl', async () => {
     const [cluster, namespace] = [await ready(), 'codex'];
-    const model = await startScriptedModel(DEDICATED_SCRIPTS);
-    onTestFinished(model.close);
     const machine = await serve(cluster, namespace);
-    const fleet = async (...args: string[]) => {
-      const { status, stdout, stderr } = await machine.fleet(args, { MODEL_KEY });
-      expect(status, status ? stderr + (await machine.fleet(['logs', 'coder'])).stdout : '').toBe(0);
-      return stdout.trim();
-    };
-    const { gateway, ...values } = dedicatedValues(await offer(cluster, model.url));
-    const harnessAuth = { method: 'api_key', secret: 'model' };
-    const manifest = {
-      ...{ apiVersion: 'reins/v1alpha1', namespace, secrets: { model: { env: 'MODEL_KEY' } } },
-      configurations: { base: { values: { ...values, gateway: { ...gateway, auth: { password: PASSWORD } } } } },
-      agents: {
-        coder: {
-          configuration: 'base',
-          executionMode: 'dedicated',
-          harnessAuth,
-          initialWorkspaceFiles: WORKSPACE_FILES,
-        },
-      },
-    };
-    machine.write({ 'fleet.yaml': JSON.stringify(manifest) });
-    await fleet('apply', '-f', 'fleet.yaml');
+    const deployed = await deployDedicated(machine, (url) => offer(cluster, url), { password: PASSWORD });
     await resolveHarness(cluster, namespace);
-
-    const { runtime } = JSON.parse(await fleet('get', 'agent', 'coder', '--json'));
-    const url = await portForward(cluster, namespace, new URL(runtime.endpoint).hostname.replace(/\..*/, ''));
-    await expectGoverned({ url, headers: { authorization: `Bearer ${await fleet('token', 'coder')}` } }, model);
-    const blocked = (await fleet('audit', '--verdict', 'blocked', '--json')).split('\n');
-    expect(blocked.map((row) => JSON.parse(row).agent)).toEqual(['codex', 'openclaw']);
-    expect(await fleet('logs', 'coder')).toContain('harness: reins: starting');
+    const service = new URL(deployed.endpoint).hostname.replace(/\..*/, '');
+    await deployed.takeTurn(await portForward(cluster, namespace, service));
+    expect(await deployed.blockedRows()).toMatchObject(BLOCKED_ROWS);
     const holders = (await listOf(cluster, 'Secret', '', namespace)).filter(({ data }) => data?.OPENAI_API_KEY);
     expect(holders.map(({ metadata }) => metadata.labels['reins/role'])).toEqual(['harness']);
-    await fleet('delete', 'agent', 'coder');
+    await deployed.fleet('delete', 'agent', 'helper');
     await expect.poll(() => everything(cluster, namespace)).toEqual([]);
   }, 900_000);
 }

@@ -7,9 +7,11 @@ import { onTestFailed, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { asObject, type JsonObject } from '../../../src/engine/json.ts';
 import type { Workload } from '../../../src/fleet/compute/driver.ts';
+import { containerFolder } from '../../../src/fleet/runtime/folder.ts';
 import { filesOf } from '../../../src/fleet/runtime/launch.ts';
 import { type Part, partsOf } from '../../../src/fleet/runtime/parts.ts';
 import { askThrough, type Method, type Question } from '../../../src/fleet/runtime/questions.ts';
+import { changed } from '../../admission/support.ts';
 import { dedicatedWorkload } from '../../fleet/support/dedicated.ts';
 import { REINS, run } from '../../support/command.ts';
 import { writeFiles } from '../../support/scratch.ts';
@@ -79,9 +81,11 @@ export async function partsFor(harness: Container, modelUrl: string, policy: str
   };
   const ports = { gateway: await freePort(), harness: await freePort() };
   // This address leads to loopback, and OpenClaw treats it as it does another container's.
-  const [gateway, own] = partsOf(workload, { ports, harnessHost: '0.0.0.0', harnessHome: harness.home });
+  const [gateway, own] = partsOf(workload, { ports, harnessHost: '0.0.0.0' });
   if (!own) throw new Error('A dedicated Agent has two parts.');
-  return { gateway, harness: own, ports, keys: workload.keys };
+  const { workspace } = containerFolder(harness.home);
+  const config = changed(gateway.config, { 'plugins.entries.codex.config.appServer.remoteWorkspaceRoot': workspace });
+  return { gateway: { ...gateway, config }, harness: own, ports, keys: workload.keys };
 }
 
 /** A client of the Harness, as the Gateway is. It declines each approval, and answers each call of a tool of its own. */

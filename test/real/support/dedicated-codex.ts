@@ -1,8 +1,11 @@
 // One scenario for dedicated Codex, wherever its two parts run: the values to deploy, the model's script, the checks.
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { rehearsal } from '../../../src/hosts/codex/rehearsal.ts';
-import type { ScriptedModel, ScriptStep } from '../../../src/hosts/rehearsal/scripted-model.ts';
+import { type ScriptedModel, type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
+import type { Machine } from '../../fleet/support/machine.ts';
 import { tokenNamed } from '../../support/contract.ts';
+import { jsonLines } from '../../support/workspace.ts';
+import { quietValues } from './fleet-journey.ts';
 
 export const MODEL_KEY = 'dummy-model-key';
 
@@ -11,24 +14,13 @@ export const WORKSPACE_FILES = {
   'SOUL.md': 'Answer like a lighthouse keeper.',
 };
 
-const QUIET = {
-  DO_NOT_TRACK: '1',
-  OPENCLAW_DISABLE_BONJOUR: '1',
-  OPENCLAW_SKIP_CHANNELS: '1',
-  OPENCLAW_SKIP_CRON: '1',
-};
-
 /** The Configuration's values. `modelUrl` is the scripted model's, as the Harness reaches it. */
 export function dedicatedValues(modelUrl: string) {
   const codex = { baseUrl: `${modelUrl}/v1`, agentRuntime: { id: 'codex' }, models: [{ id: 'gpt-5.5', name: 'GPT' }] };
   return {
-    env: { vars: QUIET },
-    update: { checkOnStart: false },
-    telemetry: { enabled: false },
-    models: { catalogRefresh: { enabled: false }, providers: { codex } },
+    ...quietValues({ codex }),
     // With a utility model, OpenClaw's recap of a turn would follow the turn's script too.
     agents: { defaults: { model: 'codex/gpt-5.5', utilityModel: '', workspace: '/home/node/workspace' } },
-    gateway: { http: { endpoints: { chatCompletions: { enabled: true } } } },
   };
 }
 
@@ -80,3 +72,36 @@ export const BLOCKED_ROWS = [
   { agent: 'codex', tool: 'Bash' },
   { agent: 'openclaw', tool: 'exec' },
 ];
+
+export const BOUND_SECRET = 'dummy-bound';
+
+/** Deploys the Agent `helper` through the control plane on `machine`. `offer` makes the model reachable from there. */
+export async function deployDedicated(machine: Machine, offer: (url: string) => Promise<string>, auth?: object) {
+  const model = await startScriptedModel(DEDICATED_SCRIPTS);
+  onTestFinished(model.close);
+  const fleet = async (...args: string[]) => {
+    const { status, stdout, stderr } = await machine.fleet(args, { MODEL_KEY, BOUND_SECRET });
+    expect(status, status ? stderr + (await machine.fleet(['logs', 'helper'])).stdout : '').toBe(0);
+    return stdout.trim();
+  };
+  const { gateway, ...values } = dedicatedValues(await offer(model.url));
+  const base = { values: { ...values, gateway: { ...gateway, auth } }, secretBindings: { BOUND_SECRET: 'bound' } };
+  const helper = {
+    ...{ configuration: 'base', executionMode: 'dedicated', initialWorkspaceFiles: WORKSPACE_FILES },
+    harnessAuth: { method: 'api_key', secret: 'model' },
+  };
+  const secrets = { model: { env: 'MODEL_KEY' }, bound: { env: 'BOUND_SECRET' } };
+  const manifest = { namespace: 'support', secrets, configurations: { base }, agents: { helper } };
+  machine.write({ 'fleet.yaml': JSON.stringify({ apiVersion: 'reins/v1alpha1', ...manifest }) });
+  await fleet('apply', '-f', 'fleet.yaml');
+  expect(await fleet('logs', 'helper')).toContain('harness: reins: starting');
+  return {
+    fleet,
+    endpoint: JSON.parse(await fleet('get', 'agent', 'helper', '--json')).runtime.endpoint as string,
+    /** One turn at `url`, which leads to the endpoint. */
+    async takeTurn(url: string) {
+      await expectGoverned({ url, headers: { authorization: `Bearer ${await fleet('token', 'helper')}` } }, model);
+    },
+    blockedRows: async () => jsonLines(await fleet('audit', '--verdict', 'blocked', '--json')),
+  };
+}

@@ -24,6 +24,15 @@ const QUIET = {
   OPENCLAW_SKIP_CRON: '1',
 };
 
+/** The values of an OpenClaw that calls nothing but these model providers, and takes turns over HTTP. */
+export const quietValues = <Providers extends object>(providers: Providers) => ({
+  env: { vars: QUIET },
+  update: { checkOnStart: false },
+  telemetry: { enabled: false },
+  models: { catalogRefresh: { enabled: false }, providers },
+  gateway: { http: { endpoints: { chatCompletions: { enabled: true } } } },
+});
+
 const manifestOf = ({ auth }: Site) => ({
   apiVersion: 'reins/v1alpha1',
   namespace: 'support',
@@ -46,14 +55,7 @@ function valuesOf({ workspace }: Site, url: string, model: string) {
     agentRuntime: { id: 'openclaw' },
     models: [{ id: model, name: model }],
   };
-  return {
-    env: { vars: QUIET },
-    update: { checkOnStart: false },
-    telemetry: { enabled: false },
-    models: { catalogRefresh: { enabled: false }, providers: { openai } },
-    agents: { defaults: { model: `openai/${model}`, workspace } },
-    gateway: { http: { endpoints: { chatCompletions: { enabled: true } } } },
-  };
+  return { ...quietValues({ openai }), agents: { defaults: { model: `openai/${model}`, workspace } } };
 }
 
 /** With `runtime`, the site must give the Agent an OPENAI_API_KEY. */
