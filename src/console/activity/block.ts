@@ -46,9 +46,10 @@ export class Block {
   readonly ids: Float64Array;
   readonly times: Float64Array;
   readonly micros: Float64Array;
-  /** For each row, the number of its kind. */
-  readonly kindOf: Uint16Array;
-  /** These three are for each kind. */
+  /** For each row, the one of its kind before it, or -1. A rare kind is thus found without reading the others. */
+  readonly rowBefore: Int16Array;
+  /** These four are for each kind. */
+  readonly newestOf: Int16Array;
   readonly shapeOf: Int32Array;
   readonly sessionOf: Int32Array;
   readonly rowsOf: Int32Array;
@@ -68,7 +69,9 @@ export class Block {
     this.latest = Math.max(...times);
 
     const own = new Numbered<string>();
-    this.kindOf = new Uint16Array(kinds.map((kind, row) => own.add(kind, ids[row] ?? 0, () => kind)));
+    const kindOf = kinds.map((kind, row) => own.add(kind, ids[row] ?? 0, () => kind));
+    this.rowBefore = new Int16Array(kinds.length);
+    this.newestOf = new Int16Array(own.entries.length).fill(-1);
     this.shapeOf = new Int32Array(own.entries.length);
     this.sessionOf = new Int32Array(own.entries.length);
     this.rowsOf = new Int32Array(own.entries.length);
@@ -77,7 +80,11 @@ export class Block {
       this.shapeOf[kind] = shapes.add(JSON.stringify(rest), lastSeen, () => shapeFrom(rest));
       this.sessionOf[kind] = sessions.add(session, lastSeen, () => session);
     });
-    for (const kind of this.kindOf) (this.rowsOf[kind] as number)++;
+    kindOf.forEach((kind, row) => {
+      this.rowBefore[row] = this.newestOf[kind] as number;
+      this.newestOf[kind] = row;
+      (this.rowsOf[kind] as number)++;
+    });
   }
 }
 

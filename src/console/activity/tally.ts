@@ -98,8 +98,8 @@ export class Tally {
   }
 }
 
-/** For each kind of the block last looked at, the mark of its shape, or 0 if it does not match. */
-const hits = new Uint8Array(BLOCK_ROWS);
+/** The kinds that match, in the block last looked at, and then its rows that do. */
+const [hitKinds, hitRows] = [new Int16Array(BLOCK_ROWS), new Int16Array(BLOCK_ROWS)];
 
 class Matcher {
   /** For each shape, 0 if it does not match, else 1 more than its place in OUTCOMES. */
@@ -115,41 +115,49 @@ class Matcher {
 
   /** Adds the value of each row that matches, newest first. */
   collect(block: Block, values: Float64Array, before: number, found: number[]): void {
-    const { ids, times, kindOf } = block;
-    for (let left = this.look(block), row = ids.length - 1; left > 0; row--) {
-      if (hits[kindOf[row] as number] === 0) continue;
-      left--;
-      if ((times[row] as number) >= this.since && (ids[row] as number) < before) found.push(values[row] as number);
+    const { ids, times, newestOf, rowBefore } = block;
+    let rows = 0;
+    for (let at = 0, kinds = this.look(block); at < kinds; at++) {
+      for (let row = newestOf[hitKinds[at] as number] as number; row >= 0; row = rowBefore[row] as number) {
+        if ((times[row] as number) >= this.since && (ids[row] as number) < before) hitRows[rows++] = row;
+      }
     }
+    if (rows > 1) hitRows.subarray(0, rows).sort();
+    while (rows > 0) found.push(values[hitRows[--rows] as number] as number);
   }
 
   count(block: Block, layout: Buckets, byBucket: Int32Array, byShape: Int32Array): void {
-    if (this.look(block) === 0) return;
-    const { kindOf, shapeOf, rowsOf, times, earliest, latest } = block;
+    const { shapeOf, rowsOf, newestOf, rowBefore, times, earliest, latest } = block;
     const place = placeOf(earliest, layout);
     const isInOneBucket = earliest >= this.since && place === placeOf(latest, layout);
-    for (let at = 0, end = isInOneBucket ? rowsOf.length : times.length; at < end; at++) {
-      const kind = isInOneBucket ? at : (kindOf[at] as number);
-      const mark = hits[kind] as number;
-      if (mark === 0 || (!isInOneBucket && (times[at] as number) < this.since)) continue;
-      const rows = isInOneBucket ? (rowsOf[kind] as number) : 1;
-      (byBucket[(isInOneBucket ? place : placeOf(times[at] as number, layout)) + mark - 1] as number) += rows;
-      (byShape[shapeOf[kind] as number] as number) += rows;
+    for (let at = 0, kinds = this.look(block); at < kinds; at++) {
+      const kind = hitKinds[at] as number;
+      const shape = shapeOf[kind] as number;
+      const outcome = (this.marks[shape] as number) - 1;
+      if (isInOneBucket) {
+        (byBucket[place + outcome] as number) += rowsOf[kind] as number;
+        (byShape[shape] as number) += rowsOf[kind] as number;
+        continue;
+      }
+      for (let row = newestOf[kind] as number; row >= 0; row = rowBefore[row] as number) {
+        if ((times[row] as number) < this.since) continue;
+        (byBucket[placeOf(times[row] as number, layout) + outcome] as number)++;
+        (byShape[shape] as number)++;
+      }
     }
   }
 
-  /** Fills `hits`, and gives the number of rows that match but for their time. */
-  look({ shapeOf, sessionOf, rowsOf, latest }: Block): number {
+  /** Fills `hitKinds`, and gives their number. Their rows match but for their time. */
+  look({ shapeOf, sessionOf, latest }: Block): number {
     if (latest < this.since) return 0;
     const { marks, session } = this;
-    let rows = 0;
+    let kinds = 0;
     for (let kind = 0; kind < shapeOf.length; kind++) {
-      const mark =
-        session === ANY_SESSION || sessionOf[kind] === session ? (marks[shapeOf[kind] as number] as number) : 0;
-      hits[kind] = mark;
-      if (mark > 0) rows += rowsOf[kind] as number;
+      if (marks[shapeOf[kind] as number] !== 0 && (session === ANY_SESSION || sessionOf[kind] === session)) {
+        hitKinds[kinds++] = kind;
+      }
     }
-    return rows;
+    return kinds;
   }
 }
 
