@@ -24,7 +24,7 @@ const FILES = { 'main.js': 'text/javascript', 'main.css': 'text/css', 'icon.svg'
 
 const policyQuery = z.strictObject({
   policy: z.optional(z.string()),
-  route: z.optional(z.enum(['launched', 'installed', 'printed'])),
+  route: z.optional(z.enum(['launched', 'installed', 'printed', 'dedicated'])),
 });
 const trial = z.strictObject({
   command: z.string().check(z.maxLength(LONGEST_COMMAND)),
@@ -50,7 +50,7 @@ const READS = {
   policies: (visit: Visit) => visit.policies(),
   async coverage(visit: Visit, given: unknown) {
     const { policy, route = 'launched' } = checked(policyQuery, given);
-    return coverageOf(await visit.policy(policy), visit.hosts, route);
+    return coverageOf(await visit.policy(policy), visit, route);
   },
   running: (visit: Visit) => visit.running(),
 };

@@ -1,20 +1,21 @@
 // Each host's table beside what the policy asks of it, and what admission makes of the two.
-import { type Context, defaultText } from '../cli/context.ts';
+import type { Context } from '../cli/context.ts';
 import { planOf } from '../daemon/policy-source.ts';
 import { admitToHost, controlsOf } from '../engine/admission.ts';
 import { CONTROLS, NONE } from '../engine/capabilities.ts';
 import { EVENT_NAMES } from '../engine/vocabulary.ts';
-import type { Host, Route } from '../hosts/host.ts';
+import type { Route } from '../hosts/host.ts';
+import type { Visit } from './site.ts';
 
 /** No provider is started, so a fault of theirs does not show here. */
-export function coverageOf({ policy, plan: written }: Context, hosts: readonly Host[], route: Route) {
+export function coverageOf({ policy, plan: written }: Context, visit: Visit, route: Route) {
   const isDefault = policy.origin === 'default';
-  const rows = hosts.flatMap((host) => {
+  const rows = visit.hostsOn(route).flatMap((host) => {
     const { adapter, title, routes } = host;
     const capabilities = routes[route];
     if (!capabilities) return [];
-    // The default policy asks of each host only what it can do.
-    const plan = isDefault ? planOf({ text: defaultText({ host, route }) }).plan : written;
+    const text = isDefault && visit.defaultTextFor?.({ host, route });
+    const plan = text ? planOf({ text }).plan : written;
     const steps = [...plan.events.values()].flatMap((event) => event.steps);
     const used = new Set<string>([...plan.events.keys(), ...steps.flatMap(controlsOf).map(([control]) => control)]);
     const cells = [

@@ -1,5 +1,6 @@
 // What a rule's id, or a reason code, means.
 import { builtinName, type Plan } from '../engine/plan.ts';
+import type { Answer } from '../hosts/host.ts';
 import { readGuardConfig } from '../providers/guard/config.ts';
 import { RULES } from '../providers/guard/rules/index.ts';
 
@@ -9,6 +10,13 @@ export interface Explanation {
   readonly instead?: string;
   readonly example?: { readonly block: string; readonly allow: string };
 }
+
+const DONE_INSTEAD: Record<NonNullable<Answer['instead']>, string> = {
+  deny: 'denied the call',
+  withhold: 'withheld the result',
+  end_turn: 'ended the turn',
+  stop_agent: 'stopped the agent',
+};
 
 /** The codes that Reins itself puts in the place of a rule. */
 const OWN_CODES: Readonly<Record<string, string>> = {
@@ -29,6 +37,10 @@ export function explanations(plan?: Plan): Record<string, Explanation> {
     .flatMap(({ config }) => readGuardConfig(config).rules ?? []);
   return Object.fromEntries([
     ...Object.entries(OWN_CODES).map(([code, what]) => [code, { what }]),
+    ...Object.entries(DONE_INSTEAD).map(([ending, done]) => [
+      `effect_not_applied.${ending}`,
+      { what: `The agent could not apply the policy's decision to this call, so Reins ${done}.` },
+    ]),
     ...Object.entries(RULES).map(([id, { blocks, why, instead, example }]) => [
       id,
       { what: blocks, why, instead, example },

@@ -8,6 +8,7 @@ import { defaultPolicyText } from '../fleet/policy.ts';
 import type { Stored } from '../fleet/store/records.ts';
 import type { Reader } from '../fleet/store/store.ts';
 import type { policyView, View } from '../fleet/views.ts';
+import { codex } from '../hosts/codex/index.ts';
 import { openclaw } from '../hosts/openclaw/index.ts';
 import { gatherRecords } from './activity/gathered.ts';
 import { createConsole, type Env } from './app.ts';
@@ -66,7 +67,7 @@ function visitOf(key: Stored['key'], get: Get): Visit {
       const { data } = await get<View<typeof policyView>>(id.replace(POLICY_ID, '/namespaces/$1/policies/$2'));
       return contextOf({ origin: 'named', text: data.text, protectedFiles: [] });
     },
-    hosts: [openclaw],
+    hostsOn: (route) => (route === 'dedicated' ? [openclaw, codex] : [openclaw]),
     running: async () =>
       (await agents())
         .filter(({ runtime }) => runtime.state !== 'stopped')

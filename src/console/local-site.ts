@@ -1,4 +1,4 @@
-import { type ConfigOption, environment, loadContext } from '../cli/context.ts';
+import { type ConfigOption, defaultText, environment, loadContext } from '../cli/context.ts';
 import { DaemonClient } from '../daemon/client.ts';
 import { pausedUntil, pauseFileOf } from '../daemon/pause.ts';
 import { Refusal } from '../diagnostics/diagnostic.ts';
@@ -34,7 +34,8 @@ export function localSite({ token, config, stateDir, record }: Machine): Site {
     agentNames: async () => [],
     policies: async () => [],
     policy,
-    hosts: HOSTS,
+    hostsOn: () => HOSTS,
+    defaultTextFor: defaultText,
     async running() {
       const status = await (await DaemonClient.find(stateDir))?.call('status', {});
       return (status?.bindings ?? []).map(({ agent, adapter, route, directory, file, revision, live }) => ({

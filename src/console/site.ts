@@ -20,7 +20,9 @@ export interface Visit {
   /** Those besides the usual one. */
   policies(): Promise<readonly { id: string; name: string }[]>;
   policy(id?: string): Promise<Context>;
-  readonly hosts: readonly Host[];
+  hostsOn(route: Route): readonly Host[];
+  /** Where the default policy asks of each host only what it can do: its text for that host. */
+  defaultTextFor?(subject: { host: Host; route: Route }): string;
   running(): Promise<readonly RunningAgent[]>;
   /** Where a command of the playground is taken to be typed. */
   stage(): Stage;

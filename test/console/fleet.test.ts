@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { withConsole } from '../../src/console/fleet-site.ts';
 import { ComputeOutage, type RuntimeDriver } from '../../src/fleet/compute/driver.ts';
-import { fleetPolicy, KEY, startPlane } from '../fleet/support/api.ts';
+import { defaultPolicyText } from '../../src/fleet/policy.ts';
+import { fleetPolicy, KEY, type Sent, startPlane } from '../fleet/support/api.ts';
 import { eventOf, GUARD_STEP, providerOf, stepOf } from '../support/policy.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { ask } from './support.ts';
@@ -80,6 +81,20 @@ test('a key sees the calls of only its own Namespace, and one Agent that cannot 
   expect((await read('check', key, { command: 'rm -r /etc/*' })).status).toBe(403);
   await api.ok(`DELETE /keys/${id}`);
   expect([(await read('overview', key)).status, (await read('overview', '')).status]).toEqual([401, 401]);
+});
+
+test("coverage has both parts of a dedicated Agent, under the fleet's own default policy or another", async () => {
+  const { api, read } = await startFleetConsole();
+  const named = async (search: string) =>
+    (await read(`coverage?${search}`)).data.hosts.map(({ adapter, isNamed }: Sent) => [adapter, isNamed]).join(' ');
+  const policy = `${api.namespaceId}/${(await api.ok('POST ~/policies', { name: 'own', text: fleetPolicy() })).id}`;
+  expect(await named('')).toBe('openclaw,true');
+  expect(await named('route=dedicated')).toBe('openclaw,true codex,true');
+  expect(await named(`route=dedicated&policy=${policy}`)).toBe('openclaw,true codex,false');
+  const asNamed = await api.ok('POST ~/policies', { name: 'same', text: defaultPolicyText() });
+  const hostsUnder = async (search: string) => (await read(`coverage?route=dedicated${search}`)).data.hosts;
+  expect(await hostsUnder('')).toEqual(await hostsUnder(`&policy=${api.namespaceId}/${asNamed.id}`));
+  expect((await read('rules')).data['effect_not_applied.end_turn'].what).toContain('ended the turn');
 });
 
 test("the playground starts none of a policy's programs, and has none of the control plane's variables", async () => {

@@ -182,6 +182,8 @@ test('Fleet holds a deploy that would be refused, deploys, shows differences, lo
   await textOf(rowsOf(page, 'Calls')).toMatch(/Blocked\s+exec\s+git\.reset-hard\s+team\/<img/);
   await visit(page, 'Coverage');
   await textOf(rowsOf(page, 'Running agents')).toMatch(/Live\s+reins run\s+team\s+strict v1/);
+  await page.getByRole('combobox', { name: 'Route' }).selectOption({ label: 'Dedicated Codex' });
+  await textOf(card(page, 'Hosts')).toMatch(/OpenClaw.*Codex/s);
   await visit(page, 'Playground');
   await page.getByRole('combobox', { name: 'Policy' }).selectOption({ label: 'team/strict v1' });
   await button(page, DESTRUCTIVE).click();

@@ -16,6 +16,12 @@ const ROUTES: Record<Route, string> = {
   printed: 'reins hook',
   dedicated: 'a dedicated Agent',
 };
+const ROUTE_CHOICES: readonly (readonly [Route, string])[] = IS_FLEET
+  ? [
+      ['launched', 'Embedded OpenClaw'],
+      ['dedicated', 'Dedicated Codex'],
+    ]
+  : (['launched', 'installed', 'printed'] as const).map((each) => [each, `Through ${ROUTES[each]}`]);
 const LEVELS = { full: 'Yes', partial: 'Partly', none: 'No' };
 const HOOKS = {
   live: () => <Badge tone="good">Live</Badge>,
@@ -29,17 +35,11 @@ export function Coverage({ search }: { search: Search }) {
   const change = (more: Search) => go('coverage', { ...search, ...more });
   const source = coverage.data?.policy;
   const name = source && (source.revision ? `the policy ${source.file ?? source.name}` : 'the default policy');
-  const routes = (['launched', 'installed', 'printed'] as const).map(
-    (each) => [each, `Through ${ROUTES[each]}`] as const,
-  );
   return (
     <>
       <PageHead title="Coverage" text={`What each agent lets Reins enforce${name ? `, under ${visible(name)}` : ''}.`}>
-        {IS_FLEET ? (
-          <PolicyChoice value={policy} onChoose={(id) => change({ policy: id })} />
-        ) : (
-          <Select label="Route" value={route} options={routes} onChoose={(each) => change({ route: each })} />
-        )}
+        {IS_FLEET && <PolicyChoice value={policy} onChoose={(id) => change({ policy: id })} />}
+        <Select label="Route" value={route} options={ROUTE_CHOICES} onChoose={(each) => change({ route: each })} />
       </PageHead>
       <Running />
       <Loaded remote={coverage} what="the policy">
@@ -174,6 +174,9 @@ function Holes({ hosts, showsAll }: Hosts) {
           </ul>
         </div>
       ))}
+      <p class="muted foot">
+        <Prose text="No decision is dropped. If an agent cannot apply one to a call, Reins denies the call, withholds its result, ends the turn or stops the agent. Activity then has a row with the rule `effect_not_applied.*`, whose ending says which." />
+      </p>
     </Card>
   );
 }
