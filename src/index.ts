@@ -1,7 +1,7 @@
 // The library. The kits for writing providers have entry points of their own. Each function loads only its own code.
 import type { Judgement, PolicyOptions } from './cli/judge.ts';
 import { type Diagnostic, error, Refusal } from './diagnostics/diagnostic.ts';
-import type { Verdict } from './fleet/admission/verdict.ts';
+import type { RequestVerdict as Verdict } from './fleet/admission/offline/request.ts';
 import type { ComputeName } from './fleet/admission/vocabulary.ts';
 
 export { hasErrors } from './diagnostics/diagnostic.ts';

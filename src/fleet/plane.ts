@@ -1,4 +1,4 @@
-import type { Installation, Lookup } from './admission/index.ts';
+import type { Installation } from './admission/index.ts';
 import type { RuntimeDriver } from './compute/driver.ts';
 import type { Store } from './store/store.ts';
 import type { Vault } from './store/vault.ts';
@@ -9,8 +9,6 @@ export interface Plane {
   readonly vault: Vault;
   readonly installation: Installation;
   readonly driver: RuntimeDriver;
-  /** Finds ServiceAccounts, credential sources and repositories. Without it there are none. */
-  readonly catalog?: (namespaceId: string, ...reference: Parameters<Lookup['find']>) => ReturnType<Lookup['find']>;
   /** For errors that nobody expected. */
   readonly report: (failure: unknown) => void;
 }

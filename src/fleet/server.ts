@@ -13,7 +13,7 @@ import { type Change, Store } from './store/store.ts';
 import { Vault } from './store/vault.ts';
 
 export interface ServerOptions
-  extends Pick<Plane, 'installation' | 'driver' | 'catalog'>,
+  extends Pick<Plane, 'installation' | 'driver'>,
     Partial<Pick<Plane, 'report'>> {
   /** A PostgreSQL URL, or the path of a SQLite file. */
   readonly database: string;
@@ -43,9 +43,9 @@ export const printFailure = (failure: unknown) =>
 
 /** Starts one replica: the API and a reconciler. Throws a Refusal if it cannot. */
 export async function startServer(options: ServerOptions): Promise<Server> {
-  const { installation, driver, catalog, report = printFailure, host = '127.0.0.1' } = options;
+  const { installation, driver, report = printFailure, host = '127.0.0.1' } = options;
   const store = await Store.open(options.database);
-  const plane: Plane = { store, vault: new Vault(options.secretKey), installation, driver, catalog, report };
+  const plane: Plane = { store, vault: new Vault(options.secretKey), installation, driver, report };
   let reconciler: Reconciler | undefined;
   const app = createApp(plane, () => reconciler?.wake());
   const http = createServer(getRequestListener((options.front?.(app, store) ?? app).fetch));

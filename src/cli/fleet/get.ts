@@ -35,7 +35,7 @@ export async function get(
 
 async function read(client: FleetClient, kind: Readable, name: string | undefined, { namespace }: ClientOptions) {
   if (kind === 'changes') {
-    return client.call<object[]>('GET', `${namespace === undefined ? '' : await client.namespacePath()}/audit`);
+    return client.call<object[]>('GET', namespace === undefined ? '/audit' : await client.listPath('audit'));
   }
   if (kind === 'revisions') {
     if (name === undefined)

@@ -9,7 +9,7 @@ const COLUMNS = ['id', ...ENTRY_FIELDS, 'hash'] as const;
 /** Where a spreadsheet could start a formula: at a cell's start, or after what some take for the end of one. */
 const FORMULA_START = /(^|[;\t\r\n])(?=[^\S\t\r\n]*"*[=+\-@＝＋－＠])/g;
 
-export function csvCell(value: unknown): string {
+function csvCell(value: unknown): string {
   if (value === null || typeof value === 'number') return String(value ?? '');
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   return `"${text.replace(FORMULA_START, "$1'").replaceAll('"', '""')}"`;

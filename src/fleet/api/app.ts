@@ -28,7 +28,7 @@ class DryRun extends Error {
 
 /** `changed` is called after each stored change. */
 export function createApp(plane: Plane, changed: () => void): Hono<Env> {
-  const { store, vault, installation, driver, catalog, report } = plane;
+  const { store, vault, installation, driver, report } = plane;
   const access = new Access(plane);
   const anonymous = { minute: 0, rows: 0 };
 
@@ -70,7 +70,6 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
       vault,
       installation,
       driver,
-      catalog,
       report,
       db: store,
       key,

@@ -117,15 +117,13 @@ export function requireCurrent(field: string, expected: number | undefined, actu
 }
 
 export function scopeOf(site: Site<Reader>): Scope {
-  const { installation, namespaceId, db, catalog } = site;
+  const { installation, namespaceId, db } = site;
   return {
     installation,
     lookup: {
       namespaceId,
-      find: async (reference) =>
-        reference.kind === 'secret'
-          ? (await findIn(site, 'secret', reference.id)) && {}
-          : catalog?.(namespaceId, reference),
+      // Reins has no ServiceAccounts, credential sources or repositories.
+      find: async ({ kind, id }) => (kind === 'secret' ? (await findIn(site, kind, id)) && {} : undefined),
       isAgentNameTaken: async (name) => (await db.named('agent', namespaceId, name)) !== undefined,
     },
   };
