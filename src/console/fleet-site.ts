@@ -5,6 +5,7 @@ import { contextOf } from '../cli/context.ts';
 import { ApiFailure } from '../fleet/api/failure.ts';
 import { findKey, isAdministrator } from '../fleet/api/keys.ts';
 import { defaultPolicyText } from '../fleet/policy.ts';
+import { agentsEverywhere, everywhere, type Get, labelOf, livePolicyOf } from '../fleet/rest.ts';
 import type { Stored } from '../fleet/store/records.ts';
 import type { Reader } from '../fleet/store/store.ts';
 import type { policyView, View } from '../fleet/views.ts';
@@ -12,7 +13,6 @@ import { codex } from '../hosts/codex/index.ts';
 import { openclaw } from '../hosts/openclaw/index.ts';
 import { gatherRecords } from './activity/gathered.ts';
 import { createConsole, type Env } from './app.ts';
-import { agentsEverywhere, everywhere, type Get, labelOf, livePolicyOf } from '../fleet/rest.ts';
 import type { Site, Visit } from './site.ts';
 
 const POLICY_ID = /^(ns_[\w-]+)\/(pol_[\w-]+)$/;

@@ -29,7 +29,7 @@ export async function everywhere<Item>(get: Get, kind: string) {
 export const agentsEverywhere = (get: Get): Promise<FleetAgent[]> => everywhere<View<typeof agentView>>(get, 'agents');
 
 /** Each Agent's rows that match `search`. One that cannot be read has none, unless `onUnread` throws. */
-export function callsOf(
+export function callsOf<Row = View<typeof callView>>(
   get: Get,
   agents: readonly FleetAgent[],
   search: URLSearchParams,
@@ -37,7 +37,7 @@ export function callsOf(
 ) {
   async function read(agent: FleetAgent) {
     const path = `/namespaces/${agent.namespaceId}/agents/${agent.id}/calls?${search}`;
-    const reply = await get<View<typeof callView>[]>(path).catch((failure) => void onUnread(agent, failure));
+    const reply = await get<Row[]>(path).catch((failure) => void onUnread(agent, failure));
     return { agent, rows: reply?.data ?? [] };
   }
   return pMap(agents, read, { concurrency: REQUESTS_AT_ONCE });

@@ -12,9 +12,7 @@ import { ROOT, RUNNING } from './store/records.ts';
 import { type Change, Store } from './store/store.ts';
 import { Vault } from './store/vault.ts';
 
-export interface ServerOptions
-  extends Pick<Plane, 'installation' | 'driver'>,
-    Partial<Pick<Plane, 'report'>> {
+export interface ServerOptions extends Pick<Plane, 'installation' | 'driver'>, Partial<Pick<Plane, 'report'>> {
   /** A PostgreSQL URL, or the path of a SQLite file. */
   readonly database: string;
   /** 32 bytes, which encrypt the Secrets. */

@@ -7,9 +7,9 @@ import { expect, it } from 'vitest';
 import { readOpenClawConfig } from '../../src/config/openclaw/load.ts';
 import { readSource } from '../../src/config/source.ts';
 import { toJson } from '../../src/diagnostics/render.ts';
+import { admitRequest } from '../../src/fleet/admission/offline/request.ts';
 import { reins } from '../support/command.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { admitRequest } from '../../src/fleet/admission/offline/request.ts';
 import { CANARY, CODEX, SECRET } from './support.ts';
 
 const FILES = {
@@ -89,7 +89,8 @@ it.each(['agent.validate', 'agent.save', 'agent.provision', 'agent.deploy'])(
       ...{ operation, configuration: { values } },
       agent: { executionMode: 'dedicated', harnessAuth: { method, source: SECRET } },
     });
-    const warned = async (request: object) => (await admitRequest(request)).warnings?.map(({ path }) => path?.join('.'));
+    const warned = async (request: object) =>
+      (await admitRequest(request)).warnings?.map(({ path }) => path?.join('.'));
     expect(await warned(requestOf('api_key'))).toBeUndefined();
     expect(await warned(requestOf('codex_pat'))).toEqual(['harnessAuth.method']);
     const search = { ...CODEX, tools: { web: { search: { openaiCodex: { enabled: true } } } } };

@@ -38,37 +38,40 @@ async function seed(db: Change, namespaceId: string, { configuration, agent = {}
 /** The control plane has none of these, and offline they are taken to be there. */
 const OUTSIDE = /"(service_account|credential_source|repositoryRef)"/;
 
-it.each(cases.filter(({ request }) => !OUTSIDE.test(JSON.stringify(request))))('$id', async ({ request: offline, status, names, never }) => {
-  const installation = openInstallation(offline.installation ?? {});
-  const { api, server } = await startPlane({ installation });
-  const request = await withRealIds(api, offline);
-  const { agent, preset, operation } = request;
-  const configuration = { kind: 'agent', values: {}, ...request.configuration };
-  const stored = () => server.store.change((db) => seed(db, api.namespaceId, request));
-  const calls: Record<string, () => Promise<Reply>> = {
-    'configuration.save': () => api.send('POST ~/configurations', configuration),
-    'preset.save': () => api.send('POST ~/presets', { name: 'preset', ...preset }),
-    'agent.validate': () => api.send('POST ~/agents/validate', { ...agent, configuration }),
-    'agent.provision': () =>
-      api.send('POST ~/agents/provision', { name: 'new', requestId: '1', ...agent, configuration }),
-    'agent.deploy': async () => api.send(`POST ~/agents/${(await stored()).id}/deploy`),
-    async 'agent.save'() {
-      const { id, configurationId } = await stored();
-      if (id) return api.send(`PATCH ~/agents/${id}`, { executionMode: 'embedded', ...agent, configurationId });
-      return api.send('POST ~/agents', { name: 'new', ...agent, configurationId });
-    },
-  };
-  const reply = await (calls[operation] ?? expect.fail(operation))();
+it.each(cases.filter(({ request }) => !OUTSIDE.test(JSON.stringify(request))))(
+  '$id',
+  async ({ request: offline, status, names, never }) => {
+    const installation = openInstallation(offline.installation ?? {});
+    const { api, server } = await startPlane({ installation });
+    const request = await withRealIds(api, offline);
+    const { agent, preset, operation } = request;
+    const configuration = { kind: 'agent', values: {}, ...request.configuration };
+    const stored = () => server.store.change((db) => seed(db, api.namespaceId, request));
+    const calls: Record<string, () => Promise<Reply>> = {
+      'configuration.save': () => api.send('POST ~/configurations', configuration),
+      'preset.save': () => api.send('POST ~/presets', { name: 'preset', ...preset }),
+      'agent.validate': () => api.send('POST ~/agents/validate', { ...agent, configuration }),
+      'agent.provision': () =>
+        api.send('POST ~/agents/provision', { name: 'new', requestId: '1', ...agent, configuration }),
+      'agent.deploy': async () => api.send(`POST ~/agents/${(await stored()).id}/deploy`),
+      async 'agent.save'() {
+        const { id, configurationId } = await stored();
+        if (id) return api.send(`PATCH ~/agents/${id}`, { executionMode: 'embedded', ...agent, configurationId });
+        return api.send('POST ~/agents', { name: 'new', ...agent, configurationId });
+      },
+    };
+    const reply = await (calls[operation] ?? expect.fail(operation))();
 
-  const { diagnostics, warnings } = await admitRequest(offline);
-  if (warnings && ['agent.deploy', 'agent.provision'].includes(operation)) {
-    expect([status, reply.status]).toEqual([200, 409]);
-    expect(reply.error.details).toMatchObject(warnings.map(({ path = [] }) => ({ path: `/${path.join('/')}` })));
-    return;
-  }
-  expect(reply.status < 300 ? 200 : reply.status, reply.text).toBe(status);
-  if (names) expect(reply.error.message).toContain(names);
-  if (never && reply.error) expect(reply.text).not.toContain(never);
-  const told = diagnostics.map((fault) => describeFault(fault).message);
-  expect(reply.error?.details.map(({ message }: Sent) => message) ?? []).toEqual(told);
-});
+    const { diagnostics, warnings } = await admitRequest(offline);
+    if (warnings && ['agent.deploy', 'agent.provision'].includes(operation)) {
+      expect([status, reply.status]).toEqual([200, 409]);
+      expect(reply.error.details).toMatchObject(warnings.map(({ path = [] }) => ({ path: `/${path.join('/')}` })));
+      return;
+    }
+    expect(reply.status < 300 ? 200 : reply.status, reply.text).toBe(status);
+    if (names) expect(reply.error.message).toContain(names);
+    if (never && reply.error) expect(reply.text).not.toContain(never);
+    const told = diagnostics.map((fault) => describeFault(fault).message);
+    expect(reply.error?.details.map(({ message }: Sent) => message) ?? []).toEqual(told);
+  },
+);

@@ -31,13 +31,13 @@ export async function gatherRecords(get: Get, all: readonly FleetAgent[], query:
     notes.add('Stopped Agents are left out. Choose one to see its calls.');
   if (wanted.length > agents.length)
     notes.add(`Only ${MOST_AGENTS} of ${wanted.length} Agents are read. Choose one to see its calls.`);
-  const calls = await callsOf(get, agents, search, (each, failure) => {
+  const calls = await callsOf<CallRow>(get, agents, search, (each, failure) => {
     if (!(failure instanceof ApiFailure) || failure.status === 401) throw failure;
     notes.add(`${labelOf(each)} could not be read. ${failure.message}`);
   });
   if (calls.some(({ rows }) => rows.length === limit))
     notes.add(`Only the newest ${limit} rows of each Agent are listed, counted and exported.`);
-  const rows = calls.flatMap((of) => of.rows.map((row) => ({ ...row, fleetAgent: labelOf(of.agent) }) as CallRow));
+  const rows = calls.flatMap((of) => of.rows.map((row) => ({ ...row, fleetAgent: labelOf(of.agent) })));
   return { ...inOrder(rows), notes: [...notes], isFleet: true };
 }
 

@@ -1,6 +1,7 @@
 // The token, and every request that the page makes. Addresses are relative, so a proxy may put it under any path.
-import type { Replies } from '../app.ts';
+
 import type { Get } from '../../fleet/rest.ts';
+import type { Replies } from '../app.ts';
 
 export const IS_FLEET = document.documentElement.dataset.site === 'fleet';
 

@@ -39,12 +39,21 @@ export function admitReinsPlugin(
   const runnable = compute?.validateRunnable?.(values) ?? [];
   if (harness !== 'codex') return verdictOf(checkEscapes(root, escapesIn(values)), runnable);
   const escapes = [...escapesIn(values, true), ...codexEscapes(root)];
-  return verdictOf(checkEscapes(root, escapes), checkReachesHarness(root), runnable, withStatus(409, checkSignIn(auth)));
+  return verdictOf(
+    checkEscapes(root, escapes),
+    checkReachesHarness(root),
+    runnable,
+    withStatus(409, checkSignIn(auth)),
+  );
 }
 
 function* checkSignIn(auth: HarnessAuth | null | undefined): Faults {
   if (!auth || auth.method === 'api_key') return;
-  yield invalid({ path: ['harnessAuth', 'method'] }, 'codex_sign_in', 'Reins signs a Codex Harness in only with api_key.');
+  yield invalid(
+    { path: ['harnessAuth', 'method'] },
+    'codex_sign_in',
+    'Reins signs a Codex Harness in only with api_key.',
+  );
 }
 
 function* checkEscapes(root: Setting, escapes: Iterable<[Path, string]>): Faults {

@@ -31,7 +31,11 @@ type Source = Pick<
 > & { readonly harness: Pick<Revision['harness'], 'mode'> };
 
 /** After Compute admission, Reins must also be able to run it under a policy. */
-export function requireDeployable({ installation }: Site, auth: Source['harnessAuth'] | undefined, { admitted, ...verdict }: DeployVerdict) {
+export function requireDeployable(
+  { installation }: Site,
+  auth: Source['harnessAuth'] | undefined,
+  { admitted, ...verdict }: DeployVerdict,
+) {
   requireAdmitted(verdict);
   if (!admitted) throw new Error('An admitted deployment has its values.');
   requireAdmitted(admitReinsPlugin(admitted.values, admitted.harness.id, installation.compute, auth));

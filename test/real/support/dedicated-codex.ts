@@ -1,7 +1,11 @@
 // One scenario for dedicated Codex, wherever its two parts run: the values to deploy, the model's script, the checks.
 import { expect, onTestFinished } from 'vitest';
 import { rehearsal } from '../../../src/hosts/codex/rehearsal.ts';
-import { type ScriptedModel, type ScriptStep, startScriptedModel } from '../../../src/hosts/rehearsal/scripted-model.ts';
+import {
+  type ScriptedModel,
+  type ScriptStep,
+  startScriptedModel,
+} from '../../../src/hosts/rehearsal/scripted-model.ts';
 import type { Machine } from '../../fleet/support/machine.ts';
 import { tokenNamed } from '../../support/contract.ts';
 import { jsonLines } from '../../support/workspace.ts';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Replies } from '../../app.ts';
 import { DAY_MS, MINUTE_MS } from '../../../engine/time.ts';
+import type { Replies } from '../../app.ts';
 import { OUTCOMES, type Outcome } from '../../vocabulary.ts';
 import { capital, day, dayAndMinute, minute, whole } from '../format.ts';
 

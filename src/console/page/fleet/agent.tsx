@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { configurationView, namespaceView, View } from '../../../fleet/views.ts';
 import { allPages, labelOf } from '../../../fleet/rest.ts';
+import type { configurationView, namespaceView, View } from '../../../fleet/views.ts';
 import { get, post, RequestFailure } from '../api.ts';
 import { visible } from '../format.ts';
 import { Card, Facts, Loaded, Notice, PageHead, Prose } from '../parts.tsx';

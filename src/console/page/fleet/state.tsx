@@ -1,5 +1,5 @@
-import type { agentView, View } from '../../../fleet/views.ts';
 import { livePolicyOf } from '../../../fleet/rest.ts';
+import type { agentView, View } from '../../../fleet/views.ts';
 import { capital, visible } from '../format.ts';
 import { Badge, type Tone } from '../parts.tsx';
 

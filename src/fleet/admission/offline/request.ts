@@ -50,14 +50,19 @@ export async function admitRequest(document: unknown): Promise<RequestVerdict> {
   if (verdict.status !== 200 || !request.operation.startsWith('agent.')) return verdict;
   const { values } = configuration;
   const harness = readModelPolicy(new Setting(values)).harness;
-  const undeployable = harness && admission.admitReinsPlugin(values, harness, scope.installation.compute, request.agent?.harnessAuth);
+  const undeployable =
+    harness && admission.admitReinsPlugin(values, harness, scope.installation.compute, request.agent?.harnessAuth);
   const warnings = undeployable?.diagnostics.map(({ code, path, message }) =>
     warning(code, `This is admitted, but would not deploy. ${message}`, { path }),
   );
   return warnings?.length ? { ...verdict, warnings } : verdict;
 }
 
-async function judge(request: Request, scope: admission.Scope, configuration: admission.Configuration): Promise<Verdict> {
+async function judge(
+  request: Request,
+  scope: admission.Scope,
+  configuration: admission.Configuration,
+): Promise<Verdict> {
   const { agent = {}, stored } = request;
   switch (request.operation) {
     case 'configuration.save':

@@ -73,7 +73,7 @@ export class Client {
 
   /** The body of a successful answer. */
   stream(call: Call): Promise<IncomingMessage> {
-    return this.persist(call, async (options) => {
+    return this.persist<IncomingMessage>(call, async (options) => {
       const response = await this.#send(call, options);
       return Number(response.statusCode) < 300 ? { result: response } : { refused: response };
     });
@@ -97,7 +97,8 @@ export class Client {
       const isBusy = code === 429 || (code >= 500 && 'retry-after' in headers);
       if (isBusy) this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + seconds * 1000);
       if (code === 401) this.access.forget(options);
-      if (!(isBusy ? tries < MOST_TRIES : code === 401 && !isSignedInAgain)) throw refusalOf({ ...status, code }, action);
+      if (!(isBusy ? tries < MOST_TRIES : code === 401 && !isSignedInAgain))
+        throw refusalOf({ ...status, code }, action);
       isSignedInAgain ||= code === 401;
     }
   }

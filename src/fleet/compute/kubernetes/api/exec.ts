@@ -34,7 +34,9 @@ function converse(url: string, options: RequestOptions, input: string): Promise<
       reject(new Error("The answer from an Agent's Pod is too long."));
       socket.terminate();
     });
-    socket.on('unexpected-response', (_, refused) => resolve({ refused: refused.on('close', () => clearTimeout(timer)) }));
+    socket.on('unexpected-response', (_, refused) =>
+      resolve({ refused: refused.on('close', () => clearTimeout(timer)) }),
+    );
     socket.on('error', (failure) => reject(unreachable(failure))).on('close', () => resolve({ result: streams }));
   });
 }
