@@ -37,6 +37,21 @@ test.each([
   expect(stored.map(({ authorization }) => authorization)).toEqual([undefined, undefined]);
 });
 
+test('a GitLab guest, who is shown no tags, is told so', async () => {
+  const { forge, lock } = await projectWithForge({ host: 'gitlab.com' });
+  forge.mishaps.push((_, response) => response.end('[{"name":"Release-1","assets":{"links":[]}}]'));
+  expect(await lock()).toMatchObject({ diagnostics: [{ message: expect.stringContaining('Reporter') }] });
+});
+
+test('the checksum may stand in any of several files', async () => {
+  const { forge, lock } = await projectWithForge();
+  const { files } = forge.publish('1.0.0');
+  const archive = `tool_1.0.0_${THIS_PLATFORM}.tar.gz`;
+  files.set('tool_1.0.0_checksums.txt', `${sha256('')}\n${sha256('')}  another.tar.gz\n`);
+  files.set(`${archive}.sha256`, `${sha256(files.get(archive) ?? '')}\n`);
+  expect(await lock()).toMatchObject(lockedAt('1.0.0'));
+});
+
 test('a lock stays until it is upgraded or outgrown, and keeps its platforms', async () => {
   const { forge, lock, lockText, require, resolve } = await projectWithForge();
   forge.publish('1.0.0');

@@ -13,14 +13,14 @@ const codeOf = (failure: unknown) =>
   failure instanceof Refusal ? failure.diagnostics[0]?.code : Promise.reject(failure);
 
 /** The number of releases, or the code of the refusal, when these answers come first. */
-async function listAfter(answers: readonly Answer[], GITHUB_TOKEN?: string) {
+async function listAfter(answers: readonly Answer[], GITHUB_TOKEN?: string, notify = (_line: string) => {}) {
   const forge = await startForge();
   forge.publish('1.0.0');
   for (const [status, headers, body] of answers)
     forge.mishaps.push((_, response) => response.writeHead(status, headers).end(body));
   const env = { REINS_GITHUB_API: forge.url, GITHUB_TOKEN };
   const distribution = { lockFile: '', locked: new Map(), devOverrides: new Map(), mirrors: [], env };
-  return listReleases('github.com/org/tool', distribution, () => {}).then(({ releases }) => releases.length, codeOf);
+  return listReleases('github.com/org/tool', distribution, notify).then(({ releases }) => releases.length, codeOf);
 }
 
 const inSeconds = (seconds: number) => String(Math.floor(Date.now() / 1000) + seconds);
@@ -35,7 +35,29 @@ test.each<[string, Answer[], number | string]>([
     ],
     1,
   ],
-  ['a limit that has just ended', [[429, { 'ratelimit-reset': inSeconds(0) }]], 1],
+  ['a limit that has just ended', [[429, { 'ratelimit-remaining': '0', 'ratelimit-reset': inSeconds(0) }]], 1],
+  [
+    "a limit that has ended by the server's clock",
+    [
+      [
+        403,
+        {
+          'x-ratelimit-remaining': '0',
+          'x-ratelimit-reset': inSeconds(3000),
+          date: new Date(Date.now() + 3e6).toUTCString(),
+        },
+      ],
+    ],
+    1,
+  ],
+  [
+    "the end of GitHub's list",
+    [
+      [200, { link: '<more>; rel="next"' }, '[{"tag_name":"v1.0.0","assets":[]},{"tag_name":"v2.0.0","assets":[]}]'],
+      [422, {}, '{"message":"Only the first 1000 results are available."}'],
+    ],
+    2,
+  ],
   ['a passing fault', [[502]], 1],
   ['a renamed repository', [[301, { location: '/repos/org/tool/releases' }]], 1],
   [
@@ -52,6 +74,28 @@ test.each<[string, Answer[], number | string]>([
   ['a redirect that is not to HTTPS', [[302, { location: 'data:,[]' }]], 'insecure_address'],
   ['a body that is cut short', [[200, { 'content-length': '100', connection: 'close' }, '[']], 'unreachable'],
 ])('%s', async (_name, answers, result) => expect(await listAfter(answers)).toBe(result));
+
+test.each([403, 429])(
+  'a secondary limit with status %i and no header of its own is waited out for a minute',
+  async (status) => {
+    const hourly = { 'x-ratelimit-remaining': '4000', 'x-ratelimit-reset': inSeconds(3000) };
+    const listing = listAfter(
+      [[status, hourly, '{"message":"You have exceeded a secondary rate limit."}']],
+      'a',
+      (line) => {
+        throw new Error(line);
+      },
+    );
+    await expect(listing).rejects.toThrow('Waiting 60 s');
+  },
+);
+
+test('a token that is refused, or that lacks single sign-on, is named as the cause', async () => {
+  const answers: Answer[] = [[401], [403, { 'x-github-sso': 'required' }]];
+  for (const answer of answers) {
+    expect([await listAfter([answer], 'a'), await listAfter([answer])]).toEqual(['invalid_token', 'not_found']);
+  }
+});
 
 test('a token that cannot be a header is refused without being sent', async () => {
   expect(await listAfter([], 'one\ntwo')).toBe('invalid_token');

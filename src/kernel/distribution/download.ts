@@ -57,13 +57,16 @@ export async function downloadProgram({ source, server, release, platform, pinne
   }
 }
 
+/** A release may have a checksum file for each platform, or for each archive. */
 async function publishedDigest(server: Server, { version, assets }: Release, archiveName: string): Promise<string> {
-  const [, address] = [...assets].find(([file]) => CHECKSUM_FILE.test(file)) ?? [];
-  if (!address) throw failure('missing_checksum', `Release ${version} has no checksums.txt or SHA256SUMS.`);
-  const { text } = await server.text(address, BYTES);
-  for (const line of text.split('\n')) {
-    const [, digest, file] = /^([\da-f]{64})[ \t]+\*?(?:\.\/)?(\S+)$/i.exec(line.trim()) ?? [];
-    if (digest && file === archiveName) return digest.toLowerCase();
+  const lists = [...assets].filter(([file]) => CHECKSUM_FILE.test(file) || file === `${archiveName}.sha256`);
+  if (lists.length === 0) throw failure('missing_checksum', `Release ${version} has no checksums.txt or SHA256SUMS.`);
+  for (const [list, address] of lists) {
+    const { text } = await server.text(address, BYTES);
+    for (const line of text.split('\n')) {
+      const [, digest, file] = /^([\da-f]{64})(?:[ \t]+\*?(?:\.\/)?(\S+))?$/i.exec(line.trim()) ?? [];
+      if (digest && (file ?? list.replace(/\.sha256$/, '')) === archiveName) return digest.toLowerCase();
+    }
   }
-  throw failure('missing_checksum', `The checksum file of release ${version} does not list ${archiveName}.`);
+  throw failure('missing_checksum', `No checksum file of release ${version} lists ${archiveName}.`);
 }

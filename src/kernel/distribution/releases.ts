@@ -2,7 +2,8 @@
 import * as z from 'zod/mini';
 import type { Distribution, Mirror } from '../../config/agent/model.ts';
 import { isServerUrl } from '../../config/agent/user-config.ts';
-import { failure, Server, type ServerSettings } from './server.ts';
+import { Refusal } from '../../diagnostics/diagnostic.ts';
+import { END_OF_LIST, failure, type Page, Server, type ServerSettings } from './server.ts';
 import type { Versioned } from './versions.ts';
 
 const MOST_PAGES = 100;
@@ -54,11 +55,16 @@ function github(repository: string, url = 'https://api.github.com'): Catalogue {
 
 const gitlabPage = z.array(
   z.object({
-    tag_name: z.string(),
+    tag_name: z.optional(z.string()),
     upcoming_release: z.optional(z.boolean()),
     assets: z.object({ links: z.optional(z.array(z.object({ name: z.string(), url: z.string() }))) }),
   }),
 );
+
+function refuseHiddenTags(): never {
+  const remedy = 'Set GITLAB_TOKEN to the token of a member who is at least a Reporter.';
+  throw failure('not_found', "GitLab shows a release's tag only to those who may read the project's code.", remedy);
+}
 
 function gitlab(repository: string, url = 'https://gitlab.com/api/v4'): Catalogue {
   const project = `projects/${encodeURIComponent(repository)}`;
@@ -76,7 +82,7 @@ function gitlab(repository: string, url = 'https://gitlab.com/api/v4'): Catalogu
         .parse(page)
         .filter(({ upcoming_release }) => !upcoming_release)
         .map(({ tag_name, assets }) => ({
-          version: versionOf(tag_name),
+          version: versionOf(tag_name ?? refuseHiddenTags()),
           assets: new Map(assets.links?.map((link) => [link.name, hasToken ? inApi(link.url) : link.url])),
         })),
   };
@@ -123,16 +129,24 @@ export async function listReleases(
   for (let next: string | undefined = firstPage; next; ) {
     if (pages.length === MOST_PAGES)
       throw failure('too_many_releases', `There are over ${MOST_PAGES} pages of releases.`);
-    const { text, headers } = await server.text(next, 'application/json');
+    const page: Page | undefined = await server.text(next, 'application/json').catch((cause) => {
+      if (cause?.diagnostics?.[0]?.code !== END_OF_LIST) throw cause;
+      return undefined;
+    });
+    if (!page) {
+      notify(`${new URL(url).host} lists only the latest ${pages.length} pages of the releases of ${source}.`);
+      break;
+    }
     try {
-      pages.push(read(JSON.parse(text), server));
-    } catch {
+      pages.push(read(JSON.parse(page.text), server));
+    } catch (cause) {
+      if (cause instanceof Refusal) throw cause;
       throw failure(
         'invalid_listing',
         `${new URL(url).host} did not answer with a list of releases that Reins can read.`,
       );
     }
-    next = /<([^<>]*)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
+    next = /<([^<>]*)>;\s*rel="next"/.exec(page.headers.get('link') ?? '')?.[1];
   }
   return { server, releases: pages.flat() };
 }
