@@ -1,7 +1,6 @@
-import { lstatSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { awKind, type BuiltinConfigs } from './aw/kind.ts';
-import { ancestors, realPath } from './paths.ts';
+import { ancestors, isPresent, realPath } from './paths.ts';
 import { userFolders, type Variables } from './places.ts';
 import { type Review, readNamed, reviewFile } from './trust/review.ts';
 
@@ -50,6 +49,7 @@ export function choosePolicy(query: PolicyQuery, passOver: readonly string[] = [
     const file = resolve(directory, query.config);
     return { origin: 'named', file, candidates, ...readNamed(file, kind, directory), trust: { trusted: true } };
   }
+  // To pass over a link that leads nowhere would silently give another policy.
   const file = candidates.find((candidate) => !passOver.includes(candidate) && isPresent(candidate));
   if (file === undefined) return { origin: 'default', candidates, scripts: [], trust: { trusted: true } };
   const review = reviewFile(file, kind, { directory, env: query.env });
@@ -62,13 +62,4 @@ export function trustFile(file: string, env: Variables, builtins?: BuiltinConfig
   const { trust, scripts } = reviewFile(path, awKind(builtins), { directory: dirname(path), env });
   if (!trust.trusted) trust.approve();
   return { scripts };
-}
-
-/** A link that leads nowhere counts: passing over it would silently give another policy. */
-function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
 }

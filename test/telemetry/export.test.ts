@@ -5,7 +5,7 @@ import { bash } from '../kernel/chat-model.ts';
 import { ALLOW_ALL, agentWith, block, KEY } from '../kernel/support.ts';
 import { startCollector } from './collector.ts';
 
-async function runWith(protocol: string, telemetry: boolean, changes: object = {}) {
+async function runWith(protocol: string, telemetry: boolean | undefined, changes: object = {}) {
   const { got, endpoint } = await startCollector(protocol);
   const observability = block('observability', {
     endpoint,
@@ -19,7 +19,8 @@ async function runWith(protocol: string, telemetry: boolean, changes: object = {
     resource_attrs: { team: 'blue-team' },
     ...changes,
   });
-  const rest = `${ALLOW_ALL}settings {\n telemetry = ${telemetry}\n log_level = "debug"\n${observability}}`;
+  const master = telemetry === undefined ? '' : `telemetry = ${telemetry}`;
+  const rest = `${ALLOW_ALL}settings {\n ${master}\n log_level = "debug"\n${observability}}`;
   const { ask } = await agentWith([[bash('echo PRIVATE-COMMAND')]], { rest });
   return { got, ...(await ask('PRIVATE-PROMPT')) };
 }
@@ -27,7 +28,8 @@ async function runWith(protocol: string, telemetry: boolean, changes: object = {
 test.each(['http', 'grpc'])(
   'the kernel exports traces, metrics and logs over %s, without content',
   async (protocol) => {
-    const { got, status } = await runWith(protocol, true);
+    // The block alone switches it on.
+    const { got, status } = await runWith(protocol, undefined);
     expect(status).toBe(0);
     expect(got.traces).toMatch(/chat first.*execute_tool bash.*invoke_agent default/s);
     expect(got.metrics).toContain('gen_ai.client.token.usage');

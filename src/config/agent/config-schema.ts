@@ -1,11 +1,10 @@
 // The rules for what a provider says of its own config.
+import { isObject } from '../../engine/json.ts';
 import { shownName } from '../hcl/syntax.ts';
 import { ATTRIBUTE_TYPES, type Config, type ConfigAttribute, type ConfigValue } from './model.ts';
 
 const MOST_DEPTH = 64;
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isString = (value: unknown) => typeof value === 'string';
 const isListOf = (isItem: (item: unknown) => boolean) => (value: unknown) =>
   Array.isArray(value) && value.every(isItem);
@@ -18,12 +17,12 @@ const PLAIN_TYPES: Readonly<Record<PlainType, { zero(): ConfigValue; fits(json: 
   bool: { zero: () => false, fits: (json) => typeof json === 'boolean' },
   list_string: { zero: () => [], fits: isListOf(isString) },
   list_number: { zero: () => [], fits: isListOf(Number.isFinite) },
-  map_string: { zero: () => ({}), fits: (json) => isRecord(json) && Object.values(json).every(isString) },
+  map_string: { zero: () => ({}), fits: (json) => isObject(json) && Object.values(json).every(isString) },
 };
 
 /** What is wrong with a schema, in sentences. It may be anything that came over the wire. */
 export function schemaFaults(schema: unknown): string[] {
-  return listFaults(isRecord(schema) ? schema.attributes : undefined, []);
+  return listFaults(isObject(schema) ? schema.attributes : undefined, []);
 }
 
 function listFaults(list: unknown, owners: readonly string[]): string[] {
@@ -32,7 +31,7 @@ function listFaults(list: unknown, owners: readonly string[]): string[] {
   if (owners.length > MOST_DEPTH) return [`Attributes are nested more than ${MOST_DEPTH} levels deep.`];
   const names = new Set<string>();
   return list.flatMap((attribute: unknown, index) => {
-    if (!isRecord(attribute) || !isString(attribute.name) || !attribute.name) {
+    if (!isObject(attribute) || !isString(attribute.name) || !attribute.name) {
       return `Attribute ${index + 1}${where} needs a name.`;
     }
     const path = [...owners, shownName(attribute.name)];
@@ -75,7 +74,7 @@ function defaultFault(attribute: ConfigAttribute): string | undefined {
 function fits({ type, sensitive, object_attributes: inner }: ConfigAttribute, json: unknown): boolean {
   if (sensitive) return false;
   if (type !== 'object') return PLAIN_TYPES[type].fits(json);
-  if (!isRecord(json) || !inner) return false;
+  if (!isObject(json) || !inner) return false;
   const given = inner.filter(({ name, required }) => required || Object.hasOwn(json, name));
   return given.length === Object.keys(json).length && given.every((one) => fits(one, json[one.name]));
 }

@@ -25,7 +25,7 @@ export function readSettings(root: Section, providerName: ProviderName): Setting
   return {
     defaultFrontend: written?.default_frontend,
     logLevel: written?.log_level ?? 'info',
-    telemetry: written?.telemetry ?? false,
+    telemetry: written?.telemetry ?? section?.has('observability') ?? false,
     retry: readRetry(section?.single('retry')),
     observability: readObservability(section?.single('observability')),
     eventBus: { subscribeQueueBound: eventBus?.subscribe_queue_bound ?? 1024 },

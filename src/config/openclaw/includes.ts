@@ -1,7 +1,7 @@
 // `$include`, as OpenClaw reads it: later files and sibling keys win, mappings merge and lists are joined.
-import { realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { type Diagnostic, error, Refusal } from '../../diagnostics/diagnostic.ts';
+import { realPath, statOf } from '../paths.ts';
 import { MOST_BYTES, readSource } from '../source.ts';
 import { type Node, readJson5, tooDeep } from './json5.ts';
 
@@ -45,8 +45,8 @@ export function readWithIncludes(bytes: Uint8Array, file: string, mostDepth: num
     if (typeof target.scalar !== 'string') refuse(target, '$include must be a path or a list of paths.');
     const name = isAbsolute(target.scalar) ? target.scalar : join(dirname(target.place.file), target.scalar);
     const real = realPath(name);
-    if (!real || !statSync(real).isFile()) refuse(target, 'There is no file to include at this path.');
-    if (![dirname(file), ...extraRoots].some((root) => real.startsWith(join(realPath(root) ?? resolve(root), sep)))) {
+    if (!statOf(real)?.isFile()) refuse(target, 'There is no file to include at this path.');
+    if (![dirname(file), ...extraRoots].some((root) => real.startsWith(join(realPath(resolve(root)), sep)))) {
       refuse(target, "An included file must be inside the main file's folder, or one in OPENCLAW_INCLUDE_ROOTS.");
     }
     if (including.includes(real)) refuse(target, 'This file ends up including itself.');
@@ -57,15 +57,7 @@ export function readWithIncludes(bytes: Uint8Array, file: string, mostDepth: num
     return read(content, name, depth, [...including, real]);
   }
 
-  return { root: read(bytes, file, 1, [realPath(file) ?? file]), warnings };
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return realpathSync(path);
-  } catch {
-    return undefined;
-  }
+  return { root: read(bytes, file, 1, [realPath(file)]), warnings };
 }
 
 function merge(under: Node | undefined, over: Node): Node {
