@@ -56,4 +56,6 @@ export class Frontend {
   }
 }
 
-const grantOf = ({ provider, operation_name }: PlanItem) => `${provider}.${operation_name}`;
+/** A tool that its provider has since redefined is not the one that was granted. */
+const grantOf = ({ provider, operation_name, risk, description }: PlanItem) =>
+  JSON.stringify([provider, operation_name, risk, description]);

@@ -18,7 +18,7 @@ import {
   type Setup,
 } from './protocol.ts';
 import { CALLBACKS, RESULTS } from './providers/shapes.ts';
-import { CALL_KEY, extraMethod, NO_TIMEOUT, RETRYABLE_KEY, TRAITS_KEY } from './providers/wire.ts';
+import { CALL_KEY, CAPABILITY, extraMethod, NO_TIMEOUT, RETRYABLE_KEY, TRAITS_KEY } from './providers/wire.ts';
 
 export type { Config, ConfigAttribute, ConfigSchema } from '../config/agent/model.ts';
 export type * from './protocol.ts';
@@ -46,7 +46,7 @@ const ANYTHING = z.looseObject({});
 export async function serve<Values = Config>(definition: ProviderDefinition<Values>): Promise<void> {
   const { name, version, category, config_schema, hook_points } = definition;
   globalThis.console = new Console(process.stderr);
-  const server = new Server({ name, version }, { capabilities: { tools: {} } });
+  const server = new Server({ name, version }, { capabilities: { tools: {}, experimental: { [CAPABILITY]: {} } } });
   const handle = (method: string, handler: (params: object, context: ServerContext) => Promise<object>) =>
     server.setRequestHandler(extraMethod(method), { params: ANYTHING }, async (params, context) => ({
       ...(await handler(params, context)),

@@ -1,11 +1,11 @@
 // A profile, as the providers that are up can fill it.
-import { hash } from 'node:crypto';
 import type { ModelChoice, Profile } from '../config/agent/model.ts';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import type { ModelInfo, ToolSpec } from './protocol.ts';
+import type { ModelInfo } from './protocol.ts';
 import type { LoadedProvider } from './providers/loaded.ts';
 import { messageOf } from './text.ts';
+import { repeated, type Scope, toolsIn } from './tools.ts';
 
 export const OWN_COMMANDS = {
   help: 'List the commands.',
@@ -15,14 +15,6 @@ export const OWN_COMMANDS = {
 } as const;
 
 const MODEL_INFO_MS = 30_000;
-const LONGEST_TOOL_NAME = 64;
-
-export interface Tool {
-  /** What the model calls it, or the person after a slash. */
-  readonly name: string;
-  readonly provider: LoadedProvider;
-  readonly spec: ToolSpec;
-}
 
 export interface Model {
   readonly provider: LoadedProvider;
@@ -34,9 +26,8 @@ export interface Persona {
   readonly profile: Profile;
   /** In routing order. Empty if the profile names none and no provider has a default. */
   readonly models: readonly Model[];
-  readonly tools: readonly Tool[];
-  /** The tools of slash command providers, which only the person calls. */
-  readonly directCommands: readonly Tool[];
+  /** The profile's `tools`. What they come to can change, as a provider's list does. */
+  readonly scope: Scope;
   readonly promptCommands: readonly { name: string; description?: string; provider: LoadedProvider }[];
 }
 
@@ -48,12 +39,11 @@ type Refuse = (code: string, message: string, field: string, range?: Diagnostic[
 export async function readPersona(profile: Profile, loaded: Loaded, faults: Diagnostic[]): Promise<Persona> {
   const refuse: Refuse = (code, message, field, range = profile.range) =>
     void faults.push(error(code, message, { path: ['agent_profile', profile.name, field], range }));
-  const scoped = toolsInScope(profile, loaded, refuse);
-  const tools = named(scoped.filter(({ provider }) => provider.category !== 'slashcommand'));
-  const directCommands = named(scoped.filter(({ provider }) => provider.category === 'slashcommand'));
+  const scope = scopeOf(profile, loaded, refuse);
+  const [tools, directCommands] = [toolsIn(scope, 'model'), toolsIn(scope, 'person')];
   const promptCommands = commandsInScope(profile, loaded, refuse);
   const names = [...Object.keys(OWN_COMMANDS), ...[...directCommands, ...promptCommands].map(({ name }) => name)];
-  for (const name of new Set(names.filter((each, at) => names.indexOf(each) < at))) {
+  for (const name of repeated(names)) {
     refuse('command_conflict', `More than one command is named /${name}.`, 'slash_commands');
   }
 
@@ -64,7 +54,7 @@ export async function readPersona(profile: Profile, loaded: Loaded, faults: Diag
   if (tools.length > 0 && models.length > 0 && hasNoToolUser) {
     refuse('no_capable_model', 'The profile has tools, and none of its models can call one.', 'model');
   }
-  return { profile, models, tools, directCommands, promptCommands };
+  return { profile, models, scope, promptCommands };
 }
 
 function soleDefault(loaded: Loaded): Choice[] {
@@ -99,30 +89,16 @@ async function readModel(choice: Choice, profile: Profile, loaded: Loaded, refus
   }
 }
 
-function toolsInScope(profile: Profile, loaded: Loaded, refuse: Refuse): Omit<Tool, 'name'>[] {
-  const scoped = new Map<string, Omit<Tool, 'name'>>();
-  for (const { provider: providerName, tool, range } of profile.tools) {
+function scopeOf(profile: Profile, loaded: Loaded, refuse: Refuse): Scope {
+  return profile.tools.flatMap(({ provider: providerName, tool, range }) => {
     const provider = loaded.get(providerName);
-    if (!provider?.configured) continue;
-    const { tools } = provider.offer;
-    const specs = tools.filter(({ name }) => tool === '*' || name === tool);
-    for (const spec of specs) scoped.set(`${providerName}.${spec.name}`, { provider, spec });
-    if (specs.length > 0) continue;
-    const names = tools.map(({ name }) => name);
-    const has = names.length > 0 ? `It has: ${names.join(', ')}.${didYouMean(tool, names)}` : 'It has none.';
-    refuse('unknown_tool', `The provider ${providerName} has no such tool. ${has}`, 'tools', range);
-  }
-  return [...scoped.values()];
-}
-
-/** A tool keeps its own name unless another has it too, or a model's API would refuse it. */
-function named(tools: readonly Omit<Tool, 'name'>[]): Tool[] {
-  return tools.map((tool) => {
-    const isShared = tools.some((other) => other !== tool && other.spec.name === tool.spec.name);
-    const wanted = isShared ? `${tool.provider.name}__${tool.spec.name}` : tool.spec.name;
-    if (/^[A-Za-z_][\w-]*$/.test(wanted) && wanted.length <= LONGEST_TOOL_NAME) return { ...tool, name: wanted };
-    const stem = wanted.replace(/^\d|\W/g, '_').slice(0, LONGEST_TOOL_NAME - 7);
-    return { ...tool, name: `${stem}_${hash('sha256', wanted).slice(0, 6)}` };
+    if (!provider?.configured) return [];
+    const names = provider.offer.tools.map(({ name }) => name);
+    if (!names.some((name) => tool === '*' || name === tool)) {
+      const has = names.length > 0 ? `It has: ${names.join(', ')}.${didYouMean(tool, names)}` : 'It has none.';
+      refuse('unknown_tool', `The provider ${providerName} has no such tool. ${has}`, 'tools', range);
+    }
+    return { provider, tool };
   });
 }
 

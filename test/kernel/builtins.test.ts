@@ -1,8 +1,12 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, linkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import type { JsonObject } from '../../src/engine/json.ts';
+import { fitter } from '../../src/kernel/builtins/fit.ts';
 import { openBuiltin } from '../../src/kernel/builtins/index.ts';
+import { overwrite } from '../../src/kernel/builtins/text-file.ts';
 import type { KernelServices } from '../../src/kernel/protocol.ts';
+import { packageFile } from '../../src/process/installation.ts';
 import { isRunning } from '../../src/process/liveness.ts';
 import { Workspace } from '../support/workspace.ts';
 import { ALLOW_ALL, agentWith, block } from './support.ts';
@@ -57,6 +61,21 @@ test('an edit keeps a BOM and CRLF, takes its text literally, and is the diff th
   await expect(run('edit_file', { ...edit, path: 'latin.txt', old_text: 'one' })).rejects.toThrow('not UTF-8');
 });
 
+test('a file keeps its mode and its links, and its old text if there is no room for the new', () => {
+  const space = new Workspace({ 'a.sh': 'one two three' });
+  const file = space.path('a.sh');
+  chmodSync(file, 0o750);
+  linkSync(file, space.path('b.sh'));
+  for (const text of ['é', 'longer than before', '', 'old']) {
+    overwrite(file, text);
+    expect([space.read('b.sh'), statSync(file).mode & 0o777]).toEqual([text, 0o750]);
+  }
+  const script = `import('${packageFile('src/kernel/builtins/text-file.ts')}').then((m) => m.overwrite('${file}', 'x'.repeat(1e7)))`;
+  const limited = ['-c', 'ulimit -f 4096; exec "$@"', 'sh', process.execPath, '--import=tsx', '-e', script];
+  expect(spawnSync('sh', limited, { encoding: 'utf8' }).stderr).toContain('EFBIG');
+  expect(space.read('a.sh')).toBe('old');
+});
+
 test('the file tools stay in the project, whatever links say', async () => {
   const { space, run } = await toolsOf('filesystem', { '../outside.txt': 'Outside.' });
   symlinkSync(space.root, space.path('up'));
@@ -90,6 +109,7 @@ test('instructions and notes reach the model in the order of their blocks, withi
       'AGENTS.md': '\uFEFFBe brief.\r\n',
       'sub/MORE.md': `Kept.\n${'Too much. '.repeat(50)}`,
       '.env': 'A=hidden',
+      '.agent/memory/._style.md': '\0\x05 What macOS leaves on a shared disk',
     },
   });
   symlinkSync('.env', space.path('CLAUDE.md'));
@@ -99,5 +119,12 @@ test('instructions and notes reach the model in the order of their blocks, withi
   expect(requests.at(-1)?.system.split('\n\n').slice(1)).toEqual([
     ...['# Your note style', 'Use tabs.', '# AGENTS.md', 'Be brief.', '# sub/MORE.md'],
     'Kept.\n[The rest is over the token budget]',
+  ]);
+});
+
+test('a section of one long line is cut at a word', () => {
+  const fit = fitter({ log: async () => ({}) } as unknown as KernelServices);
+  expect(fit([{ label: 'a', text: 'Twö words. '.repeat(50) }], 14)).toEqual([
+    { label: 'a', text: 'Twö words. Twö\n[The rest is over the token budget]' },
   ]);
 });

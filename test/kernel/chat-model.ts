@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-export type Call = readonly [name: string, input: unknown];
+/** `more` adds fields to the call. */
+export type Call = readonly [name: string, input: unknown, more?: object];
 
 /** Text, calls, an HTTP error, or text after which the connection breaks. */
 export type Reply =
@@ -65,7 +66,8 @@ export async function startChatModel(script: Script) {
       response.write('\n', () => response.destroy());
       return;
     } else {
-      const calls = reply.map(([name, input], index) => ({
+      const calls = reply.map(([name, input, more], index) => ({
+        ...more,
         index,
         id: `call_${number}_${index}`,
         function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
+import { readReply } from '../../src/kernel/builtins/models/reply.ts';
 import { Workspace } from '../support/workspace.ts';
 import { bash } from './chat-model.ts';
 import { ALLOW_ALL, agentWith, block, KEY, QUICK_RETRY } from './support.ts';
@@ -33,6 +34,25 @@ test.each([
   expect(model.requests.at(-1)?.results).toEqual([expect.stringContaining('it ran')]);
   // Unless it is told otherwise, OpenAI makes every argument required.
   expect(model.requests.at(-1)?.body.includes('"strict":false')).toBe(source === 'openai');
+});
+
+test("gives Gemini's thought signature back with its call, after a resume too, and no blank message", async () => {
+  const signed = { extra_content: { google: { thought_signature: 'c2lnbmVk' } } };
+  const { ask, requests } = await agentWith([[['read_file', { path: 'a' }, signed], bash('true')], '\n\n']);
+  await ask();
+  await ask('Again.', '--resume');
+  expect(requests).toHaveLength(3);
+  for (const { body } of requests.slice(1)) {
+    const said = JSON.parse(body).messages.filter(({ role }: { role: string }) => role === 'assistant');
+    expect(said).toMatchObject([{ tool_calls: [signed, expect.not.objectContaining(signed)] }]);
+  }
+});
+
+test('a reply that never ends is given up', async () => {
+  async function* endless() {
+    for (;;) yield { type: 'tool-input-delta', id: 'a', delta: 'x'.repeat(1 << 16) } as const;
+  }
+  expect(await readReply(endless(), () => {})).toMatchObject({ error: { message: expect.stringContaining('8 MiB') } });
 });
 
 test('tries again after a passing fault, and then the fallback', async () => {

@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { statOf } from '../../config/paths.ts';
 import type { Configure } from '../protocol.ts';
-import { Reach, readText } from './reach.ts';
+import { Reach } from './reach.ts';
+import { overwrite, readText } from './text-file.ts';
 import { type BuiltinTool, count, flag, text, toolset } from './toolset.ts';
 
 /** Under what the kernel passes on, so that a page is never cut in its middle. */
@@ -37,7 +38,7 @@ export const configure: Configure<{ roots: readonly string[] }> = (setup) => {
         if (statOf(file)?.isFile() === false) throw new Error('That is not a regular file.');
         const content = textOf(input, file);
         mkdirSync(dirname(file), { recursive: true });
-        writeFileSync(file, content);
+        overwrite(file, content);
         return `Wrote ${input.path}.`;
       },
     }) satisfies Partial<BuiltinTool<Input>>;

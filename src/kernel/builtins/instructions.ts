@@ -5,7 +5,8 @@ import type { Configure, Section } from '../protocol.ts';
 import { messageOf } from '../text.ts';
 import { findFiles } from './find-files.ts';
 import { fitter } from './fit.ts';
-import { Reach, readText } from './reach.ts';
+import { Reach } from './reach.ts';
+import { readText } from './text-file.ts';
 
 const isGlob = (path: string) => /[*?[{]/.test(path);
 

@@ -21,13 +21,12 @@ export const configure: Configure<McpConfig> = async ({ config, directory, env, 
     (message) => void kernel.log({ level: 'debug', message }),
   );
   try {
-    const connection = await program.connection();
-    const tools = await connection.listTools((name) => (read_only_tools.includes(name) ? READ_ONLY : UNCLASSIFIED));
-    const names = tools.map(({ name }) => name);
+    const toolset = await program.toolset((name) => (read_only_tools.includes(name) ? READ_ONLY : UNCLASSIFIED));
+    const names = toolset.tools?.map(({ name }) => name) ?? [];
     if (!read_only_tools.every((name) => names.includes(name))) {
       throw new Error(`read_only_tools names a tool that the server lacks. It has: ${names.join(', ')}.`);
     }
-    return { tools, invoke: program.invoke, close: program.close };
+    return { ...toolset, close: program.close };
   } catch (failure) {
     await program.close();
     throw failure;

@@ -1,10 +1,12 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../../config/paths.ts';
+import { attempt } from '../../process/attempt.ts';
 import { writePrivately } from '../../process/files.ts';
 import type { Configure } from '../protocol.ts';
 import { fitter } from './fit.ts';
-import { Reach, readText } from './reach.ts';
+import { Reach } from './reach.ts';
+import { readText } from './text-file.ts';
 import { text, toolset } from './toolset.ts';
 
 const name = { ...text('In small letters, digits and hyphens.'), pattern: '^[a-z0-9][a-z0-9-]{0,63}$' };
@@ -23,13 +25,18 @@ export const configure: Configure<{ directory: string }> = (setup) => {
   const fileOf = (note: Pick<Note, 'name'>) => join(folder(), `${note.name}.md`);
   const fit = fitter(setup.kernel);
 
-  function notes() {
-    const files = statOf(folder()) ? readdirSync(folder()).filter((file) => file.endsWith('.md')) : [];
-    return files
-      .map((file) => ({ file, stats: lstatSync(join(folder(), file)) }))
-      .filter(({ stats }) => stats.isFile())
-      .sort((one, other) => other.stats.mtimeMs - one.stats.mtimeMs)
-      .map(({ file }) => ({ label: `Your note ${file.slice(0, -3)}`, text: readText(join(folder(), file)).trim() }));
+  /** Read one by one, since the budget may end before they do. One that is not text is passed over. */
+  function* notes() {
+    const place = folder();
+    const files = (statOf(place) ? readdirSync(place) : [])
+      .filter((file) => file.endsWith('.md'))
+      .map((file) => ({ file, stats: lstatSync(join(place, file), { throwIfNoEntry: false }) }))
+      .flatMap(({ file, stats }) => (stats?.isFile() ? { file, at: stats.mtimeMs } : []))
+      .sort((one, other) => other.at - one.at);
+    for (const { file } of files) {
+      const text = attempt(() => readText(join(place, file)).trim());
+      if (text) yield { label: `Your note ${file.slice(0, -3)}`, text };
+    }
   }
 
   folder();

@@ -1,12 +1,8 @@
 // The files that a built-in may touch.
-import { isUtf8 } from 'node:buffer';
-import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { ancestors, realPath, statOf } from '../../config/paths.ts';
+import { ancestors, isPresent, realPath, statOf } from '../../config/paths.ts';
 import { isWithin } from '../../engine/paths.ts';
 import type { Setup } from '../protocol.ts';
-
-const LARGEST_FILE = 32 * 1024 * 1024;
 
 /** Some folders, by default the project, and all that is in them once links are followed. */
 export class Reach {
@@ -41,23 +37,4 @@ export class Reach {
     if (!statOf(existing)) throw new Error('That path goes through a link that leads nowhere.');
     return join(realPath(existing), relative(existing, whole));
   }
-}
-
-function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
-}
-
-/** A BOM is kept, so that the text can be written back. Throws for anything that would not survive that. */
-export function readText(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats) throw new Error('There is no such file.');
-  if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'That is a folder.' : 'That is not a regular file.');
-  if (stats.size > LARGEST_FILE) throw new Error(`The file is larger than ${LARGEST_FILE / 2 ** 20} MiB.`);
-  const bytes = readFileSync(file);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('The file is not UTF-8 text.');
-  return bytes.toString();
 }

@@ -3,7 +3,8 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { statOf } from '../../config/paths.ts';
 import type { Configure } from '../protocol.ts';
 import { findFiles } from './find-files.ts';
-import { Reach, readText } from './reach.ts';
+import { Reach } from './reach.ts';
+import { readText } from './text-file.ts';
 import { flag, text, toolset } from './toolset.ts';
 
 const MOST_RESULTS = 200;

@@ -1,9 +1,9 @@
 // The calls of one model message, from the first check to the last result.
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { asObject } from '../../engine/json.ts';
-import type { Tool } from '../personas.ts';
 import type { CallPart, ToolMessage, ToolOutput } from '../protocol.ts';
 import type { Work } from '../session/session.ts';
+import type { Tool } from '../tools.ts';
 import { clear, type Denial, screen, screenPlan } from './clearance.ts';
 import { execute } from './execute.ts';
 import { inputFault } from './input.ts';

@@ -1,5 +1,6 @@
 // Runs a call that has been cleared, and has the AW policy look at its result before anything else can.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '../backoff.ts';
 import type { ToolOutput } from '../protocol.ts';
 import type { CallPowers } from '../providers/services.ts';
 import type { Work } from '../session/session.ts';
@@ -8,8 +9,8 @@ import { clip, messageOf } from '../text.ts';
 import type { Item } from './item.ts';
 
 /** The policy sees more than the model, so no secret is cut in two where the model could read a half. */
-export const MOST_CHECKED = 256 * 1024;
-export const MOST_SHOWN = 40_000;
+const MOST_CHECKED = 256 * 1024;
+const MOST_SHOWN = 40_000;
 /** Made once, since a stack trace for each call would be time lost. */
 const CALL_OVER = AbortSignal.abort().reason;
 
@@ -26,20 +27,19 @@ export async function execute(work: Work, item: Item): Promise<ToolOutput> {
   const outcome = await session.kernel.govern('tool.after', session.id, { ...item.payload, result: { text, status } });
   if (outcome.verdict === 'withheld' || outcome.verdict === 'blocked') return { text: outcome.reason, is_error: true };
   const result = outcome.verdict === 'redacted' ? outcome.result : text;
-  return {
-    text: clip(typeof result === 'string' ? result : JSON.stringify(result), MOST_SHOWN),
-    is_error: output.is_error,
-  };
+  const shown = clip(typeof result === 'string' ? result : JSON.stringify(result), MOST_SHOWN);
+  // Anthropic refuses a history that holds an empty error.
+  return { text: shown.trim() ? shown : '[No output]', is_error: output.is_error };
 }
 
 async function withRetries(work: Work, item: Item): Promise<ToolOutput> {
   const { kind, idempotent } = item.tool.spec;
-  const { baseDelayMs, backoffFactor, maxRetries } = work.session.kernel.agent.settings.retry;
+  const { retry } = work.session.kernel.agent.settings;
   const mayRepeat = kind === 'data_source' || (kind === 'resource' && idempotent);
   for (let retries = 0; ; retries++) {
     const output = await invoke(work, item);
-    if (!output.is_error || !output.retryable || !mayRepeat || retries >= maxRetries) return output;
-    await sleep(baseDelayMs * backoffFactor ** retries, undefined, { signal: work.signal });
+    if (!output.is_error || !output.retryable || !mayRepeat || retries >= retry.maxRetries) return output;
+    await sleep(backoffMs(retry, retries), undefined, { signal: work.signal });
   }
 }
 

@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../engine/json.ts';
 import type { ToolPayload } from '../../hosts/reins/payload.ts';
-import type { Tool } from '../personas.ts';
 import type { CallPart, Invocation, PlanItem } from '../protocol.ts';
 import { newId, type Work } from '../session/session.ts';
+import type { Tool } from '../tools.ts';
 
 /** A call of a known tool, with an input that fits. A changed input makes a new one, which is checked anew. */
 export class Item {

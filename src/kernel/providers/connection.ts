@@ -7,15 +7,19 @@ import type { Command } from '../../process/start.ts';
 import type { CallContext, Invocation, KernelServices, ToolOutput, ToolSpec, ToolTraits } from '../protocol.ts';
 import { CALLBACKS } from './shapes.ts';
 import { ProgramTransport } from './transport.ts';
-import { CALL_KEY, extraMethod, NO_TIMEOUT, RETRYABLE_KEY } from './wire.ts';
+import { CALL_KEY, CAPABILITY, extraMethod, NO_TIMEOUT, RETRYABLE_KEY } from './wire.ts';
 
 const START_MS = 60_000;
 const ANYTHING = z.looseObject({});
+
+export type TraitsOf = (name: string, meta: Record<string, unknown>) => ToolTraits;
 
 /** One process of a provider, and MCP on its stdio. */
 export class Connection {
   readonly #client = new Client({ name: 'reins', version: installedVersion() });
   readonly #transport: ProgramTransport;
+  /** Whether its tools have been asked for since it started, or last said that they had changed. */
+  isListed = false;
 
   static async open(command: Command, onStderr: (line: string) => void): Promise<Connection> {
     const connection = new Connection(new ProgramTransport(command, onStderr));
@@ -30,6 +34,14 @@ export class Connection {
 
   private constructor(transport: ProgramTransport) {
     this.#transport = transport;
+    this.#client.setNotificationHandler('notifications/tools/list_changed', () => {
+      this.isListed = false;
+    });
+  }
+
+  /** Whether it has the methods that Reins adds. */
+  get knowsReins(): boolean {
+    return this.#client.getServerCapabilities()?.experimental?.[CAPABILITY] !== undefined;
   }
 
   get alive(): boolean {
@@ -59,10 +71,14 @@ export class Connection {
     throw new Error(`The provider's reply to ${name} has the wrong shape${path && `, at ${path}`}.`);
   }
 
-  async listTools(traitsOf: (name: string, meta: Record<string, unknown>) => ToolTraits): Promise<ToolSpec[]> {
+  /** From every page. A tool that can only run as an MCP task is left out, since the kernel starts none. */
+  async listTools(traitsOf: TraitsOf, signal?: AbortSignal): Promise<ToolSpec[]> {
+    this.isListed = true;
     if (!this.#client.getServerCapabilities()?.tools) return [];
-    const { tools } = await this.#explained(this.#client.listTools(undefined, { timeout: START_MS }));
-    return tools.map(({ name, description = '', inputSchema, _meta = {} }) => ({
+    const options = { timeout: START_MS, cacheMode: 'refresh', signal } as const;
+    const { tools } = await this.#explained(this.#client.listTools(undefined, options));
+    const callable = tools.filter(({ execution }) => execution?.taskSupport !== 'required');
+    return callable.map(({ name, description = '', inputSchema, _meta = {} }) => ({
       ...traitsOf(name, _meta),
       name,
       description,
@@ -92,13 +108,14 @@ export class Connection {
   }
 }
 
+/** A server should repeat its structured content as text, so that is added only where there is no text. */
 function textOfResult({ content, structuredContent }: CallToolResult): string {
-  if (content.length === 0 && structuredContent !== undefined) return JSON.stringify(structuredContent);
   const texts = content.map((block) => {
     if (block.type === 'text') return block.text;
     if (block.type === 'resource_link') return block.uri;
     if (block.type === 'resource' && 'text' in block.resource) return block.resource.text;
     return `[${block.type} content, which this agent cannot pass on]`;
   });
-  return texts.join('\n');
+  const isTold = structuredContent === undefined || content.some((block) => block.type === 'text' && block.text);
+  return [...texts, isTold ? '' : JSON.stringify(structuredContent)].filter(Boolean).join('\n');
 }

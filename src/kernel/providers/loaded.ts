@@ -1,6 +1,6 @@
 import type { Provider } from '../../config/agent/model.ts';
 import { startTimer } from '../../process/timer.ts';
-import type { Description, Handlers, Method, Params, Result, Running } from '../protocol.ts';
+import type { Description, Handlers, Method, Params, Result, Running, ToolSpec } from '../protocol.ts';
 import type { Secrets } from '../secrets.ts';
 import { messageOf } from '../text.ts';
 
@@ -10,6 +10,20 @@ export interface CallOptions {
   progress?(text: string): void;
 }
 
+/** What a program's connection adds to `Running`. */
+export interface Relisting {
+  /** Its tools, if they may have changed since they were last given. */
+  relist?(signal: AbortSignal): Promise<readonly ToolSpec[] | undefined>;
+}
+
+const offerOf = ({ tools = [], commands = [], topics, profiles = [], default_model }: Running) => ({
+  tools,
+  commands,
+  topics,
+  profiles,
+  default_model,
+});
+
 /** A provider that has started. It is the one way to its handlers, so no secret comes back out of them. */
 export class LoadedProvider {
   readonly name: string;
@@ -18,7 +32,8 @@ export class LoadedProvider {
   /** False for one that was only described, which offers nothing. */
   configured = false;
   tokenBudget = 0;
-  #running: Running = {};
+  offer = offerOf({});
+  #running: Running & Relisting = {};
   readonly #secrets: Secrets;
 
   constructor({ name, source }: Pick<Provider, 'name' | 'source'>, description: Description, secrets: Secrets) {
@@ -32,14 +47,16 @@ export class LoadedProvider {
     return this.description.category;
   }
 
-  get offer() {
-    const { tools = [], commands = [], topics, profiles = [], default_model } = this.#running;
-    return this.#secrets.hide({ tools, commands, topics, profiles, default_model });
+  attach(running: Running & Relisting): void {
+    this.#running = running;
+    this.offer = this.#secrets.hide(offerOf(running));
+    this.configured = true;
   }
 
-  attach(running: Running): void {
-    this.#running = running;
-    this.configured = true;
+  /** Brings `offer.tools` up to date. If it throws, they stay as they were. */
+  async relist(signal: AbortSignal): Promise<void> {
+    const tools = await this.#running.relist?.(signal);
+    if (tools) this.offer = { ...this.offer, tools: this.#secrets.hide(tools) };
   }
 
   /** Settles as soon as the signal is aborted or the time is up, whether or not the provider stops. */

@@ -3,11 +3,10 @@ import type { z } from 'zod';
 import type { ConfigSchema } from '../../config/agent/model.ts';
 import type { Command } from '../../process/start.ts';
 import type { CallContext, Configure, Description, Handlers, Offer, Running, ToolTraits } from '../protocol.ts';
-import { Connection } from './connection.ts';
+import { Connection, type TraitsOf } from './connection.ts';
+import type { Relisting } from './loaded.ts';
 import { DESCRIPTION, OFFER, RESULTS, TOOL_TRAITS } from './shapes.ts';
 import { TRAITS_KEY } from './wire.ts';
-
-const METHOD_NOT_FOUND = -32601;
 
 /** What a tool is taken for when nobody has said. MCP's annotations are only the server's own claim. */
 export const UNCLASSIFIED: ToolTraits = { kind: 'resource', risk: 'high' };
@@ -39,8 +38,17 @@ export class Program {
     return this.#current;
   }
 
-  readonly invoke: NonNullable<Handlers['invoke']> = async (params, call) =>
-    (await this.connection()).invoke(params, call);
+  /** The part of a provider that serves its tools. A process that has gone is not replaced just to list them. */
+  async toolset(traitsOf: TraitsOf): Promise<Running & Relisting> {
+    return {
+      tools: await (await this.connection()).listTools(traitsOf),
+      invoke: async (params, call) => (await this.connection()).invoke(params, call),
+      relist: async (signal) => {
+        const connection = await this.#current?.catch(() => undefined);
+        return connection?.alive && !connection.isListed ? connection.listTools(traitsOf, signal) : undefined;
+      },
+    };
+  }
 
   readonly close = async (): Promise<void> => {
     this.#closed = true;
@@ -64,19 +72,16 @@ export class Program {
 export async function openProgram(program: Program): Promise<Opened> {
   try {
     const connection = await program.connection();
+    if (!connection.knowsReins) {
+      const configure = () => program.toolset(() => UNCLASSIFIED);
+      return { description: { category: 'tool' }, configure, close: program.close };
+    }
     const { category, config_schema, hook_points } = await connection.request('describe', {}, DESCRIPTION);
     const description = { category, hook_points, config_schema: config_schema as ConfigSchema | undefined };
     return { description, configure: configurerOf(program), close: program.close };
   } catch (failure) {
-    if (Object(failure).code !== METHOD_NOT_FOUND) {
-      await program.close();
-      throw failure;
-    }
-    const configure = async () => ({
-      tools: await (await program.connection()).listTools(() => UNCLASSIFIED),
-      invoke: program.invoke,
-    });
-    return { description: { category: 'tool' }, configure, close: program.close };
+    await program.close();
+    throw failure;
   }
 }
 
@@ -93,8 +98,7 @@ function configurerOf(program: Program): Configure {
       name,
       async (params: object, call: CallContext) => (await program.connection()).request(name, params, shape, call),
     ]);
-    const tools = await connection.listTools(declaredTraits);
-    return { ...(Object.fromEntries(handlers) as Handlers), ...offer, tools, invoke: program.invoke };
+    return { ...(Object.fromEntries(handlers) as Handlers), ...offer, ...(await program.toolset(declaredTraits)) };
   };
 }
 

@@ -31,7 +31,7 @@ const parts = z.array(
   ]),
 );
 
-export const MESSAGE: z.ZodType<Message> = z.discriminatedUnion('role', [
+const MESSAGE: z.ZodType<Message> = z.discriminatedUnion('role', [
   z.object({ role: z.literal('user'), text }),
   z.object({ role: z.literal('assistant'), parts }),
   z.object({ role: z.literal('tool'), call_id: text, name: text, text, is_error: z.boolean() }),

@@ -1,7 +1,5 @@
-import { createInterface } from 'node:readline';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { killGroup } from '../../process/groups.ts';
-
 import { type Command, type Started, startInGroup } from '../../process/start.ts';
 import { awaitPipes } from '../pipes.ts';
 
@@ -9,6 +7,8 @@ const TERMINATE_MS = 1000;
 const KILL_MS = 5000;
 /** A process that has left the group may hold the output open. */
 const LAST_OUTPUT_MS = 200;
+/** Of stderr. A longer one is left out whole, since a cut could split a secret. */
+const LONGEST_LINE = 64 * 1024;
 
 /**
  * MCP on a program's stdio. The SDK's own transport adds variables to the environment, and leaves the program's
@@ -25,6 +25,7 @@ export class ProgramTransport implements Transport {
   readonly #command: Command;
   readonly #onStderr: (line: string) => void;
   #started: Started | undefined;
+  #unendedLine = '';
   #gone: Promise<void> = Promise.resolve();
 
   constructor(command: Command, onStderr: (line: string) => void) {
@@ -56,10 +57,8 @@ export class ProgramTransport implements Transport {
     for (const stream of streams) stream.on('error', () => {});
     const buffer = new ReadBuffer();
     stdout.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
-    createInterface({ input: stderr }).on('line', (line) => {
-      if (line.trim()) this.lastWords = line;
-      this.#onStderr(line);
-    });
+    stderr.setEncoding('utf8').on('data', (piece: string) => this.#hear(piece));
+    stderr.on('end', () => this.#hear('\n'));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -93,6 +92,15 @@ export class ProgramTransport implements Transport {
       } catch {
         // Some servers log JSON there, which MCP's own client passes over too.
       }
+    }
+  }
+
+  #hear(piece: string): void {
+    const lines = (this.#unendedLine + piece).split(/[\r\n]/);
+    this.#unendedLine = (lines.pop() ?? '').slice(0, LONGEST_LINE + 1);
+    for (const line of lines.filter((each) => each.trim())) {
+      this.lastWords = line.length > LONGEST_LINE ? '[A line that is too long to show]' : line;
+      this.#onStderr(this.lastWords);
     }
   }
 

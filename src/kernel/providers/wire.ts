@@ -2,6 +2,9 @@
 
 export const extraMethod = (name: string) => `reins/${name}`;
 
+/** Under `experimental`: a server that has those methods says so. Servers differ in how they refuse an unknown one. */
+export const CAPABILITY = 'reins';
+
 /** Keys in `_meta`: of a listed tool, of a call, and of its result. */
 export const TRAITS_KEY = 'reins/traits';
 export const CALL_KEY = 'reins/call';

@@ -29,7 +29,7 @@ export async function respond(work: Work, text: string): Promise<Ending> {
 /** A command that needs no answer from the model. What it says is shown, and is not put in the history. */
 async function carryOut(work: Work, name: string, words: string): Promise<Ending> {
   const { session } = work;
-  const { directCommands, promptCommands } = session.persona;
+  const directCommands = await session.tools('person', work.signal);
   const say = (answer: string): Ending => {
     session.publish('notice', { text: answer });
     return { status: 'completed', answer };
@@ -37,7 +37,7 @@ async function carryOut(work: Work, name: string, words: string): Promise<Ending
   const all = [
     ...Object.entries(OWN_COMMANDS).map(([each, description]) => ({ name: each, description })),
     ...directCommands.map(({ name: each, spec }) => ({ name: each, description: spec.description })),
-    ...promptCommands,
+    ...session.persona.promptCommands,
   ];
 
   if (name === 'help') return say(all.map((each) => `/${each.name}  ${each.description ?? ''}`).join('\n'));

@@ -1,5 +1,6 @@
 // One completion: which model gives it, how often that is tried, and what it costs.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs, LONGEST_WAIT_MS } from '../backoff.ts';
 import type { Model } from '../personas.ts';
 import type { Completion, CompletionRequest, ModelFault } from '../protocol.ts';
 import { messageOf, tokensIn } from '../text.ts';
@@ -12,7 +13,6 @@ export type Prepare = (request: Request, model: Model) => Promise<Request>;
 
 /** The rest of a window is for the reply, and for the error in the estimate. */
 const USABLE_SHARE = 0.8;
-const LONGEST_WAIT_MS = 5 * 60_000;
 const PASSING: readonly ModelFault['kind'][] = ['rate_limited', 'overloaded'];
 
 export class ModelFailure extends Error {
@@ -55,14 +55,13 @@ export async function complete(work: Work, request: Request, prepare: Prepare, s
 
 async function withRetries(work: Work, model: Model, request: Request, streams: boolean) {
   const { agent, services } = work.session.kernel;
-  const { baseDelayMs, backoffFactor, maxRetries } = agent.settings.retry;
+  const { retry } = agent.settings;
   for (let retries = 0; ; retries++) {
     const reply = await attempt(work, model, request, streams);
     if (!('error' in reply) || !PASSING.includes(reply.error.kind)) return reply;
     const { kind, message, retry_after_seconds: asked } = reply.error;
-    const backoff = Math.min(baseDelayMs * backoffFactor ** retries * (0.5 + Math.random() / 2), LONGEST_WAIT_MS);
-    const waitMs = Math.round(asked === undefined ? backoff : asked * 1000);
-    const givesUp = retries >= maxRetries || waitMs > LONGEST_WAIT_MS;
+    const waitMs = Math.round(asked === undefined ? backoffMs(retry, retries) : asked * 1000);
+    const givesUp = retries >= retry.maxRetries || waitMs > LONGEST_WAIT_MS;
     const next = givesUp ? 'Giving up on it.' : `Trying again in ${waitMs} ms.`;
     services.log('warn', `${model.provider.name}, ${model.id}: ${kind} (${message}). ${next}`);
     if (givesUp) return reply;

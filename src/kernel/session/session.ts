@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { Span } from '../../telemetry/telemetry.ts';
 import type { Kernel } from '../kernel.ts';
-import type { Model, Persona, Tool } from '../personas.ts';
+import type { Model, Persona } from '../personas.ts';
 import type { Message } from '../protocol.ts';
 import { Queues } from '../queues.ts';
-import { callsIn } from '../text.ts';
+import { callsIn, messageOf } from '../text.ts';
+import { type Caller, type Tool, toolsIn } from '../tools.ts';
 import type { Entry, Spending, Status, Transcript } from './transcript.ts';
 
 const NO_BOUND = Number.POSITIVE_INFINITY;
@@ -58,8 +59,18 @@ export class Session {
     return this.persona.models.length > 0 ? this.persona.models : (this.parent?.models ?? []);
   }
 
-  get tools(): readonly Tool[] {
-    return this.persona.tools.filter(({ spec }) => !spec.spawns || this.depth > 0);
+  /** As their providers list them now. A new one is offered only if the profile's scope takes it. */
+  async tools(caller: Caller, signal: AbortSignal): Promise<Tool[]> {
+    const { scope } = this.persona;
+    for (const provider of new Set(scope.map((each) => each.provider))) {
+      await provider.relist(signal).catch((failure) => {
+        signal.throwIfAborted();
+        this.warnOnce(
+          `"${provider.name}" did not list its tools again, so they stay as they were. ${messageOf(failure)}`,
+        );
+      });
+    }
+    return toolsIn(scope, caller).filter(({ spec }) => !spec.spawns || this.depth > 0);
   }
 
   get remainingUsd(): number {

@@ -1,7 +1,8 @@
 // One request to the model, from the context to the message in the history, and the compaction that makes room for it.
-import type { Tool } from '../personas.ts';
+
 import type { Message, Section } from '../protocol.ts';
 import { BYTES_PER_TOKEN, clip, textOf } from '../text.ts';
+import type { Tool } from '../tools.ts';
 import { complete, ModelFailure, type Prepare } from './routing.ts';
 import type { Work } from './session.ts';
 

@@ -1,6 +1,18 @@
 // A session on disk: a header and then an entry a line, each written before anything acts on it.
 import { hash } from 'node:crypto';
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../../config/paths.ts';
 import { userFolders, type Variables } from '../../config/places.ts';
@@ -52,14 +64,16 @@ export class Transcript {
   /** What was there when it was opened. */
   readonly past: readonly Entry[];
   readonly #folder: string;
-  #begun: boolean;
+  /** Of the file, once this process holds it. */
+  #descriptor: number | undefined;
+  /** Of its whole lines. */
+  #size = 0;
 
   /** Nothing is written until there is an entry. */
   constructor(folder: string, id: string, past: readonly Entry[] = []) {
     this.id = id;
     this.past = past;
     this.#folder = folder;
-    this.#begun = past.length > 0;
   }
 
   /** The session with this id, or else the latest. Throws a Refusal if there is none that can go on. */
@@ -76,7 +90,8 @@ export class Transcript {
     }
     const holder = join(folder, `${id}.pid`);
     if (statOf(holder) && isRunning(Number(readFileSync(holder, 'utf8')) || undefined)) {
-      throw new Refusal(error('session_in_use', 'That session is open in another process.', { file: holder }));
+      const remedy = 'End that one first. If there is none, delete this file.';
+      throw new Refusal(error('session_in_use', 'That session is open in another process.', { file: holder, remedy }));
     }
     const transcript = new Transcript(folder, id, readEntries(join(folder, id + SUFFIX)));
     transcript.#hold();
@@ -88,23 +103,33 @@ export class Transcript {
     return new Transcript(join(this.#folder, this.id), id);
   }
 
+  /** A line that cannot be written whole, as on a full disk, is taken back. */
   append(entry: Entry): void {
-    const file = join(this.#folder, this.id + SUFFIX);
-    if (!this.#begun) {
-      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      this.#hold();
-      writeFileSync(file, `${JSON.stringify({ reins_transcript: VERSION })}\n`, { mode: 0o600 });
-      this.#begun = true;
+    const descriptor = this.#descriptor ?? this.#hold();
+    const header = this.#size === 0 ? `${JSON.stringify({ reins_transcript: VERSION })}\n` : '';
+    const bytes = Buffer.from(`${header}${JSON.stringify({ at: new Date().toISOString(), ...entry })}\n`);
+    try {
+      appendFileSync(descriptor, bytes);
+    } catch (failure) {
+      ftruncateSync(descriptor, this.#size);
+      throw Object.assign(failure as Error, { path: join(this.#folder, this.id + SUFFIX) });
     }
-    appendFileSync(file, `${JSON.stringify({ at: new Date().toISOString(), ...entry })}\n`);
+    this.#size += bytes.length;
   }
 
   close(): void {
-    if (this.#begun) rmSync(join(this.#folder, `${this.id}.pid`), { force: true });
+    if (this.#descriptor === undefined) return;
+    closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    rmSync(join(this.#folder, `${this.id}.pid`), { force: true });
   }
 
-  #hold(): void {
+  #hold(): number {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     writeFileSync(join(this.#folder, `${this.id}.pid`), String(process.pid), { mode: 0o600 });
+    this.#descriptor = openSync(join(this.#folder, this.id + SUFFIX), 'a', 0o600);
+    this.#size = fstatSync(this.#descriptor).size;
+    return this.#descriptor;
   }
 }
 

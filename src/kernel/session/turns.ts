@@ -77,11 +77,12 @@ async function takeTurns(work: Work, prompt: string): Promise<Ending | Limit> {
   const { session, signal } = work;
   const breakers = new Breakers(session.kernel.agent.settings.doomLoop);
   for (let turns = 1; ; turns++) {
-    const message = await step(work, prompt, session.tools);
+    const tools = await session.tools('model', signal);
+    const message = await step(work, prompt, tools);
     const calls = callsIn(message);
     if (calls.length === 0) return { status: 'completed', answer: textOf(message.parts) };
 
-    const results = await runCalls(work, calls, session.tools, (result) => session.add(result));
+    const results = await runCalls(work, calls, tools, (result) => session.add(result));
     signal.throwIfAborted();
     const last = results.find(({ terminates }) => terminates);
     if (last) return { status: 'completed', answer: last.text };

@@ -13,7 +13,9 @@ export function promptOf({ system, messages }: CompletionRequest, forLast?: Shar
       prompt.push({ role: 'user', content: [{ type: 'text', text: message.text }] });
     } else if (message.role === 'assistant') {
       order = callsIn(message).map(({ id }) => id);
-      if (message.parts.length > 0) prompt.push({ role: 'assistant', content: message.parts.map(partOf) });
+      // Anthropic refuses a message that is only white space, though its models write them.
+      const isBlank = message.parts.every((part) => part.type === 'text' && !part.text.trim());
+      if (!isBlank) prompt.push({ role: 'assistant', content: message.parts.map(partOf) });
     } else if (last?.role === 'tool') {
       const placeOf = (part: (typeof last.content)[number]) =>
         'toolCallId' in part ? order.indexOf(part.toolCallId) : 0;

@@ -4,6 +4,7 @@ import type { Configure } from '../../protocol.ts';
 import { NO_PRICE } from '../schemas.ts';
 import { faultOf } from './faults.ts';
 import { fetchFor } from './fetch.ts';
+import { functionOf } from './functions.ts';
 import { factsOf, type ModelConfig } from './prices.ts';
 import { promptOf } from './prompt.ts';
 import { readReply } from './reply.ts';
@@ -45,13 +46,7 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
         return { supports_tools: config.supports_tools, priced: costOf !== undefined, context_window };
       },
       async complete(request, { signal, progress }) {
-        const tools = request.tools.map(({ name, description, input_schema }) => ({
-          type: 'function' as const,
-          name,
-          description,
-          inputSchema: input_schema,
-          strict: api.strict,
-        }));
+        const tools = request.tools.map((tool) => functionOf(tool, api.strict));
         try {
           const { stream } = await modelNamed(request.model).doStream({
             prompt: promptOf(request, api.lastMessageOptions),

@@ -3,6 +3,9 @@ import type { Json, JsonObject } from '../../../engine/json.ts';
 import type { Part, Result, Usage } from '../../protocol.ts';
 import { faultOf } from './faults.ts';
 
+/** In characters. A local model with no output limit can write for ever. */
+const LONGEST_REPLY = 8 << 20;
+
 /** Gathers a streamed reply into one completion, and passes its text on as it comes. */
 export async function readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
@@ -10,7 +13,10 @@ export async function readReply(
 ): Promise<Result<'complete'>> {
   const parts: Part[] = [];
   const open = new Map<string, { type: 'text' | 'reasoning'; text: string; meta?: JsonObject }>();
+  let length = 0;
   for await (const event of stream) {
+    if ('delta' in event) length += event.delta.length;
+    if (length > LONGEST_REPLY) return { error: { kind: 'unknown', message: 'The reply is longer than 8 MiB.' } };
     const meta = 'providerMetadata' in event ? (event.providerMetadata as JsonObject | undefined) : undefined;
     switch (event.type) {
       case 'text-start':

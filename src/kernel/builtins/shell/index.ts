@@ -74,5 +74,5 @@ async function runCommand(
   const output = cut ? `${head}\n[Output is left out here]\n${tail}` : head + tail;
   const exit = status === undefined ? 'The shell was ended.' : status === 0 ? '' : `Exit status ${status}.`;
   const fault = late ? `Stopped after ${limitMs} ms. Give timeout_ms if it needs longer.` : exit;
-  return { text: [output, fault].filter(Boolean).join('\n') || '[No output]', is_error: fault !== '' };
+  return { text: [output, fault].filter(Boolean).join('\n'), is_error: fault !== '' };
 }
