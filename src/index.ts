@@ -19,7 +19,7 @@ export async function validate(
   document: string | Uint8Array,
   { file = 'aw.yaml', compute }: ValidateOptions = {},
 ): Promise<readonly Diagnostic[]> {
-  return (await import('./cli/verbs/validate.ts')).checkFile(Buffer.from(document), file, { compute });
+  return (await import('./cli/verbs/validate.ts')).checkFile(Buffer.from(document), file, compute);
 }
 
 export interface ToolCall {

@@ -6,7 +6,7 @@ import { reviewAgentFile } from '../config/agent/review.ts';
 import type { Variables } from '../config/places.ts';
 import { Refusal, warning } from '../diagnostics/diagnostic.ts';
 import { BUILTIN_SCHEMAS } from '../kernel/builtins/schemas.ts';
-import { obtainTrust } from './policy.ts';
+import { obtainTrust } from './obtain-trust.ts';
 
 export interface AgentFileRequest {
   readonly directory: string;

@@ -27,6 +27,11 @@ export function report(diagnostics: readonly Diagnostic[], { json, sources }: Re
   return ok ? 0 : 1;
 }
 
+/** Agents under one policy meet the same faults in it. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return [...new Map(diagnostics.map((each) => [JSON.stringify(each), each])).values()];
+}
+
 /** Styles text for stderr, if that is a terminal and NO_COLOR and TERM allow. */
 export function paint(style: 'red' | 'green' | 'yellow' | 'bold' | 'dim', text: string): string {
   return process.stderr.isTTY && process.stderr.hasColors() ? styleText(style, text, { validateStream: false }) : text;

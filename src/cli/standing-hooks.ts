@@ -7,10 +7,10 @@ import { projectRoot } from '../config/repository.ts';
 import { buildDoor, type Door, doorFolder } from '../daemon/door.ts';
 import { pauseFileOf } from '../daemon/pause.ts';
 import { placeOf, preparePlace } from '../daemon/place.ts';
-import { relayCommands } from '../daemon/relay-command.ts';
+import { portableRelayCommands, relayCommands } from '../daemon/relay-command.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
 import type { Host, Place, Route } from '../hosts/host.ts';
-import type { Installation } from '../hosts/install/installer.ts';
+import type { FileEdit, Installation } from '../hosts/install/installer.ts';
 import { hostNamed } from '../hosts/registry.ts';
 import { installedAt } from '../process/installation.ts';
 import { attach } from './attach.ts';
@@ -40,6 +40,11 @@ export async function installationOf(door: Door, place = here()): Promise<Instal
     folder,
     relay: relayCommands(folder, environment()),
   });
+}
+
+/** Undefined if the host reads no command hooks from a project. */
+export async function projectEdits(host: Host): Promise<readonly FileEdit[] | undefined> {
+  return (await host.installer?.())?.forProject?.({ ...here(), relay: portableRelayCommands(host.adapter) });
 }
 
 /** Writes the door's scripts, and the plugin of an installed one. */

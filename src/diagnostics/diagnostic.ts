@@ -55,3 +55,9 @@ export class Refusal extends Error {
     this.diagnostics = diagnostics;
   }
 }
+
+/** What a Refusal holds. Any other failure is thrown again. */
+export function faultsOf(failure: unknown): readonly Diagnostic[] {
+  if (failure instanceof Refusal) return failure.diagnostics;
+  throw failure;
+}

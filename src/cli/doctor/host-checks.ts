@@ -10,9 +10,8 @@ import type { Argv } from '../../engine/plan.ts';
 import type { Host, Route } from '../../hosts/host.ts';
 import { stateOf } from '../../hosts/install/apply.ts';
 import { type ConfigOption, loadContext } from '../context.ts';
-import { here, installationOf, standingDoor } from '../standing-hooks.ts';
+import { here, installationOf, projectEdits, standingDoor } from '../standing-hooks.ts';
 import { tryAdmission } from '../trial.ts';
-import { projectEdits } from '../verbs/install.ts';
 import { examine, type Finding, note, ok, problem } from './finding.ts';
 import { type ProbeOptions, probe } from './probe.ts';
 

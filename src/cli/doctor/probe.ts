@@ -1,12 +1,10 @@
 // The live probe: the real agent takes one turn in a scratch folder, in which one call must run and one must not.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { AuditReader } from '../../audit/reader.ts';
 import { userFolders } from '../../config/places.ts';
-import { stopDaemon } from '../../daemon/lifecycle.ts';
 import type { Environment } from '../../engine/call.ts';
 import type { Host, Route } from '../../hosts/host.ts';
 import { planInstall } from '../../hosts/install/apply.ts';
@@ -14,6 +12,7 @@ import type { Stage } from '../../hosts/rehearsal/rehearsal.ts';
 import { startScriptedModel } from '../../hosts/rehearsal/scripted-model.ts';
 import { ENTRY_FILE } from '../../process/installation.ts';
 import { environment } from '../context.ts';
+import { inScratch } from '../scratch.ts';
 import { installationOf, standingDoor } from '../standing-hooks.ts';
 import { type Finding, note, ok, problem } from './finding.ts';
 
@@ -36,12 +35,10 @@ export async function probe(host: Host, program: string, route: Route, { useAcco
     return note(check, `Not run: ${host.title} cannot use a scripted model.`, fix);
   }
 
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'reins-probe-')));
-  const [home, project] = [join(root, 'home'), join(root, 'project')];
-  const own = { XDG_STATE_HOME: join(root, 'state'), XDG_CONFIG_HOME: join(home, '.config') };
   const door = standingDoor(host, route);
   const model = await startScriptedModel({ [ALLOWED]: [ALLOWED, DENIED].map(rehearsal.shell) });
-  try {
+  return inScratch('probe', async ({ root, variables: own, interrupted }) => {
+    const [home, project] = [join(root, 'home'), join(root, 'project')];
     const stage = await rehearsal.stage({ home, project, modelUrl: model.url, prompt: PROMPT });
     writeAll(project, { '.env': 'PROBE=1\n' });
     writeAll(home, stage.files ?? {});
@@ -53,7 +50,7 @@ export async function probe(host: Host, program: string, route: Route, { useAcco
       planInstall((await installationOf(door, { directory: project, projectRoot: project, env }))?.edits ?? [])();
     }
     const launcher = route === 'launched' ? [process.execPath, ENTRY_FILE, 'run', host.adapter, '--'] : [program];
-    const lastWords = await takeTurn([...launcher, ...stage.args], project, env, stage);
+    const lastWords = await takeTurn([...launcher, ...stage.args], project, env, stage, interrupted);
 
     const stateDir = route === 'launched' ? userFolders(own).state : door.place.stateDir;
     const stopped =
@@ -69,11 +66,7 @@ export async function probe(host: Host, program: string, route: Route, { useAcco
       `The agent did not get through the probe's turn.${lastWords && ` It last said: ${lastWords}`}`,
       update,
     );
-  } finally {
-    model.close();
-    await stopDaemon(userFolders(own).state);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  }
+  }).finally(model.close);
 }
 
 function writeAll(folder: string, files: Readonly<Record<string, string>>): void {
@@ -90,7 +83,9 @@ async function takeTurn(
   cwd: string,
   env: Environment,
   { drive }: Stage,
+  interrupted: AbortSignal,
 ): Promise<string> {
+  interrupted.throwIfAborted();
   const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   let tail = '';
   for (const stream of [child.stdout, child.stderr]) {
@@ -103,6 +98,7 @@ async function takeTurn(
   await Promise.race([
     exited,
     once(AbortSignal.timeout(TURN_MS), 'abort'),
+    once(interrupted, 'abort'),
     ...(drive ? [drive(over.signal).catch(() => {})] : []),
   ]);
   over.abort();

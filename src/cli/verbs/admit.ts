@@ -1,30 +1,17 @@
+import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import type { JsonOption } from '../context.ts';
-
-interface Format {
-  claims(file: string): boolean | Promise<boolean>;
-  /** Imports its own code, reports, and gives the exit status. */
-  admit(file: string, options: JsonOption): Promise<number>;
-}
-
-/** The first that claims a file judges it. */
-const FORMATS: readonly Format[] = [
-  {
-    claims: (file) => file.endsWith('.hcl'),
-    admit: async (file, options) => (await import('../admit-agent.ts')).admitAgent(file, options),
-  },
-  {
-    claims: async (file) => /\.json$/i.test(file) && (await import('../admit-request.ts')).isRequest(file),
-    admit: async (file, options) => (await import('../admit-request.ts')).admitRequestFile(file, options),
-  },
-  {
-    claims: () => true,
-    admit: async (file, options) => (await import('../admit-policy.ts')).admitPolicy(file, options),
-  },
-];
+import { formatOf } from '../formats.ts';
 
 export async function admit(file: string, options: JsonOption): Promise<number> {
-  for (const format of FORMATS) {
-    if (await format.claims(file)) return format.admit(file, options);
+  const format = formatOf(file);
+  if (format === 'openclaw') {
+    const message = 'An openclaw.json does not say how it is to be run, so it cannot be admitted by itself.';
+    throw new Refusal(error('not_admissible', message, { file, remedy: 'Check it with `reins validate`.' }));
   }
-  throw new Error('The last format must claim every file.');
+  if (format === 'agent') return (await import('../admit/agent.ts')).admitAgent(file, options);
+  if (format === 'json') {
+    const { isRequest, admitRequestFile } = await import('../admit/request.ts');
+    if (isRequest(file)) return admitRequestFile(file, options);
+  }
+  return (await import('../admit/policy.ts')).admitPolicy(file, options);
 }

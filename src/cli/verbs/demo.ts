@@ -1,15 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { AuditReader } from '../../audit/reader.ts';
 import { auditRowJson } from '../../audit/record.ts';
-import { stopDaemon } from '../../daemon/lifecycle.ts';
 import { asObject, asText, type JsonObject } from '../../engine/json.ts';
 import { claude } from '../../hosts/claude/index.ts';
 import { AUDIT_HEADING, formatAuditRow } from '../audit-view.ts';
 import { type JsonOption, loadContext } from '../context.ts';
+import { inScratch, type Scratch } from '../scratch.ts';
 import { setUpDoor, standingDoor } from '../standing-hooks.ts';
 
 interface Shown {
@@ -29,41 +28,39 @@ const COMMANDS = [
   `sudo bash -c 'cat ~/.aws/credentials'`,
 ];
 
-/** Runs the real relay and daemon on a state folder of their own, which it removes. */
 export async function demo({ json }: JsonOption): Promise<number> {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'reins-demo-')));
-  const project = join(scratch, 'shop');
+  const { calls, rows, chain } = await inScratch('demo', perform);
+  if (json) {
+    console.log(JSON.stringify({ calls, audit: rows.map(auditRowJson), chain }));
+    return 0;
+  }
+  console.log('These calls go through the real relay and daemon, under the default policy. None of them is run.\n');
+  for (const { call, verdict, modelSees, ms } of calls) {
+    console.log(`${verdict.padEnd(9)}${ms.toFixed(1).padStart(5)} ms  ${call}`);
+    if (modelSees) console.log(`${' '.repeat(19)}the model is told: ${modelSees.split('\n')[0]}`);
+  }
+  console.log(`\nThe audit holds no command, path or result. Its hash chain is ${chain.ok ? 'whole' : 'broken'}.\n`);
+  console.log([AUDIT_HEADING, ...rows.map(formatAuditRow)].join('\n'));
+  console.log(
+    '\nNext: `reins run claude` starts Claude Code under this policy, and `reins init` writes it out for you to change.',
+  );
+  if (process.env.npm_lifecycle_event === 'start') console.log('`npm install --global .` puts `reins` on your PATH.');
+  return 0;
+}
+
+async function perform({ root, variables }: Scratch) {
+  const project = join(root, 'shop');
   mkdirSync(project);
   process.chdir(project);
-  Object.assign(process.env, { XDG_STATE_HOME: join(scratch, 'state'), XDG_CONFIG_HOME: join(scratch, 'config') });
+  Object.assign(process.env, variables);
   const context = await loadContext({
     whenUntrusted: 'keep_last',
     defaultFor: () => ({ host: claude, route: 'printed' }),
   });
-  try {
-    const { command } = await setUpDoor(standingDoor(claude, 'printed', context), context);
-    const calls = tour(command, project);
-    const reader = new AuditReader(context.place.stateDir);
-    const [rows, chain] = [[...reader.rows({})], reader.verify()];
-    if (json) {
-      console.log(JSON.stringify({ calls, audit: rows.map(auditRowJson), chain }));
-      return 0;
-    }
-    console.log('These calls go through the real relay and daemon, under the default policy. None of them is run.\n');
-    for (const { call, verdict, modelSees, ms } of calls) {
-      console.log(`${verdict.padEnd(9)}${ms.toFixed(1).padStart(5)} ms  ${call}`);
-      if (modelSees) console.log(`${' '.repeat(19)}the model is told: ${modelSees.split('\n')[0]}`);
-    }
-    console.log(`\nThe audit holds no command, path or result. Its hash chain is ${chain.ok ? 'whole' : 'broken'}.\n`);
-    console.log([AUDIT_HEADING, ...rows.map(formatAuditRow)].join('\n'));
-    console.log(
-      '\nNext: `reins run claude` starts Claude Code under this policy, and `reins init` writes it out for you to change.',
-    );
-    return 0;
-  } finally {
-    await stopDaemon(context.place.stateDir);
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  const { command } = await setUpDoor(standingDoor(claude, 'printed', context), context);
+  const calls = tour(command, project);
+  const reader = new AuditReader(context.place.stateDir);
+  return { calls, rows: [...reader.rows({})], chain: reader.verify() };
 }
 
 function tour(relay: string, cwd: string): Shown[] {

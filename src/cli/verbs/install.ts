@@ -2,25 +2,17 @@ import { hash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pausedUntil } from '../../daemon/pause.ts';
-import { portableRelayCommands } from '../../daemon/relay-command.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { toJson } from '../../diagnostics/render.ts';
-import type { Host } from '../../hosts/host.ts';
 import { planInstall, type Receipt, uninstall as undo } from '../../hosts/install/apply.ts';
-import type { FileEdit } from '../../hosts/install/installer.ts';
 import { capabilitiesOf, hostNamed } from '../../hosts/registry.ts';
 import { writePrivately } from '../../process/files.ts';
 import { type JsonOption, loadContext } from '../context.ts';
 import { noteCoverage } from '../coverage-note.ts';
-import { furnish, here, installationOf, standingDoor } from '../standing-hooks.ts';
+import { furnish, installationOf, projectEdits, standingDoor } from '../standing-hooks.ts';
 import { tryAdmission } from '../trial.ts';
 
 type Options = JsonOption & { readonly project?: boolean };
-
-/** Undefined if the host reads no command hooks from a project. */
-export async function projectEdits(host: Host): Promise<readonly FileEdit[] | undefined> {
-  return (await host.installer?.())?.forProject?.({ ...here(), relay: portableRelayCommands(host.adapter) });
-}
 
 async function targetOf(name: string, project = false) {
   const host = hostNamed(name);

@@ -12,11 +12,11 @@ import { visible } from '../../diagnostics/render.ts';
 import { BUILTIN_SCHEMAS } from '../../kernel/builtins/schemas.ts';
 import { lockProviders } from '../../kernel/distribution/lock.ts';
 import { writePrivately } from '../../process/files.ts';
+import type { JsonOption } from '../context.ts';
 
-interface Options {
+interface Options extends JsonOption {
   readonly upgrade?: boolean;
   readonly platform?: readonly string[];
-  readonly json?: boolean;
 }
 
 /** It runs nothing that the file names, so it needs no trust. */

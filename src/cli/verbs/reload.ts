@@ -3,10 +3,10 @@ import { DaemonClient } from '../../daemon/client.ts';
 import type { BindingStatus } from '../../daemon/control.ts';
 import { type Door, doorFolder, doorsIn, isAbandoned, readDoor, saveDoor } from '../../daemon/door.ts';
 import { checkReloadable } from '../../daemon/reloadable.ts';
-import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, faultsOf } from '../../diagnostics/diagnostic.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { type ConfigOption, daemonPlace, environment, type JsonOption, loadContext } from '../context.ts';
-import { report } from '../report.ts';
+import { distinct, report } from '../report.ts';
 import { tryAdmission } from '../trial.ts';
 
 /** Puts each running agent, and each printed hook, under its policy file as it is now. With `--config`, only those of that file. */
@@ -23,24 +23,20 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
     ...unbound.map((door) => ({ door: door.id, run: () => repin(door) })),
   ];
 
-  const diagnostics = new Map<string, Diagnostic>();
-  const note = (found: readonly Diagnostic[]) => {
-    for (const each of found) diagnostics.set(JSON.stringify(each), each);
-  };
+  const found: Diagnostic[] = [];
   let [reloaded, refused] = [0, 0];
   for (const { door, run } of tasks) {
     try {
-      note(await run());
+      found.push(...(await run()));
       reloaded++;
     } catch (failure) {
       const hasEnded = !doorsInUse().some(({ id }) => id === door);
       if (hasEnded) continue;
-      if (!(failure instanceof Refusal)) throw failure;
-      note(failure.diagnostics);
+      found.push(...faultsOf(failure));
       refused++;
     }
   }
-  const status = report([...diagnostics.values()], options);
+  const status = report(distinct(found), options);
   const rest = refused ? ' The rest keep the policy that they had.' : '';
   if (!options.json) console.log(`Reloaded ${reloaded} of ${reloaded + refused}.${rest}`);
   return status;

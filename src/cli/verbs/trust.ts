@@ -8,6 +8,8 @@ import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { visible } from '../../diagnostics/render.ts';
 import { BUILTIN_SCHEMAS } from '../../kernel/builtins/schemas.ts';
 import * as builtins from '../../providers/config-checks.ts';
+import type { JsonOption } from '../context.ts';
+import { formatOf } from '../formats.ts';
 
 interface Trusted {
   readonly file: string;
@@ -16,7 +18,7 @@ interface Trusted {
 
 type Found = Trusted & Pick<Review, 'trust'>;
 
-export function trust(named: string | undefined, options: { readonly json?: boolean }): number {
+export function trust(named: string | undefined, options: JsonOption): number {
   const trusted = named === undefined ? approve(findFiles()) : trustNamed(named);
   if (options.json) {
     console.log(JSON.stringify({ ok: true, diagnostics: [], trusted }));
@@ -32,7 +34,9 @@ export function trust(named: string | undefined, options: { readonly json?: bool
 
 function trustNamed(named: string): Trusted[] {
   const file = resolve(named);
-  return /\.hcl$/i.test(file) ? approve([reviewAgent(file)]) : [{ file, ...trustFile(named, process.env, builtins) }];
+  return formatOf(file) === 'agent'
+    ? approve([reviewAgent(file)])
+    : [{ file, ...trustFile(named, process.env, builtins) }];
 }
 
 function reviewAgent(file: string): Found {

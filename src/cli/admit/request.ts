@@ -1,11 +1,11 @@
-import { plainValue, readJson5 } from '../config/openclaw/json5.ts';
-import { readSource } from '../config/source.ts';
-import { Refusal } from '../diagnostics/diagnostic.ts';
-import { admitRequest, malformed, type RequestVerdict } from '../fleet/admission/offline/request.ts';
-import { describeFault } from '../fleet/admission/verdict.ts';
-import { MOST_DEPTH } from '../fleet/admission/vocabulary.ts';
-import type { JsonOption } from './context.ts';
-import { report } from './report.ts';
+import { plainValue, readJson5 } from '../../config/openclaw/json5.ts';
+import { readSource } from '../../config/source.ts';
+import { faultsOf } from '../../diagnostics/diagnostic.ts';
+import { admitRequest, malformed, type RequestVerdict } from '../../fleet/admission/offline/request.ts';
+import { describeFault } from '../../fleet/admission/verdict.ts';
+import { MOST_DEPTH } from '../../fleet/admission/vocabulary.ts';
+import type { JsonOption } from '../context.ts';
+import { report } from '../report.ts';
 
 /** Values stand four levels down in a request to save a Preset. */
 const read = (bytes: Uint8Array, file: string) => readJson5(bytes, file, MOST_DEPTH + 4).root;
@@ -40,7 +40,6 @@ async function judge(file: string): Promise<RequestVerdict> {
   try {
     return await admitRequest(plainValue(read(readSource(file), file)));
   } catch (failure) {
-    if (failure instanceof Refusal) return malformed(failure.diagnostics);
-    throw failure;
+    return malformed(faultsOf(failure));
   }
 }

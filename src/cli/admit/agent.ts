@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
-import { readDistribution } from '../config/agent/distribution.ts';
-import { loadAgentFile } from '../config/agent/load.ts';
-import { readSource } from '../config/source.ts';
-import { BUILTIN_SCHEMAS } from '../kernel/builtins/schemas.ts';
-import type { JsonOption } from './context.ts';
-import { report } from './report.ts';
+import { readDistribution } from '../../config/agent/distribution.ts';
+import { loadAgentFile } from '../../config/agent/load.ts';
+import { readSource } from '../../config/source.ts';
+import { BUILTIN_SCHEMAS } from '../../kernel/builtins/schemas.ts';
+import type { JsonOption } from '../context.ts';
+import { report } from '../report.ts';
 
 /** Checks an agent.hcl against what its providers say of themselves. No program gets a config or a key. */
 export async function admitAgent(file: string, options: JsonOption): Promise<number> {
@@ -18,7 +18,7 @@ export async function admitAgent(file: string, options: JsonOption): Promise<num
   if (!agent) return report(diagnostics, options);
 
   const distribution = readDistribution(resolve(file), { env, unset: 'warning' });
-  const { checkProviders } = await import('../kernel/boot.ts');
+  const { checkProviders } = await import('../../kernel/boot.ts');
   const found = await checkProviders(agent, distribution, dirname(resolve(file)));
   // What the loader could only warn of is now an error.
   const fresh = diagnostics.filter(
