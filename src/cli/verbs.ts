@@ -6,6 +6,7 @@ import { withAuditFilters } from './audit-filters.ts';
 import { declareFleet } from './fleet/verbs.ts';
 
 const CONFIG = ['--config <file>', 'use this policy, not the nearest aw.yaml'] as const;
+const HOST = 'the agent, such as claude or codex';
 const JSON_OUTPUT = ['--json', 'print only JSON'] as const;
 
 /** Every verb and its flags, in the order that `--help` shows them. */
@@ -15,7 +16,9 @@ export function declareVerbs(program: Command): void {
   declareOversight(program.commandsGroup('Watch and step in:'));
   declareFleet(program.commandsGroup('Run a fleet:'));
   declareParts(program.commandsGroup('Parts:'));
-  program.helpCommand(false);
+  program.helpCommand('help [command]', 'Show how a command is used.');
+  // Only now, or each verb would inherit it.
+  program.showHelpAfterError('`reins run AGENT` starts an agent, and `reins --help` lists the commands.');
 }
 
 function declareRunning(program: Command): void {
@@ -34,7 +37,7 @@ function declareRunning(program: Command): void {
   program
     .command('install')
     .description('Make the hooks permanent, for an agent started from an editor or by its own name.')
-    .argument('<host>')
+    .argument('<host>', HOST)
     .option(...PROJECT)
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/install.ts')).install));
@@ -42,7 +45,7 @@ function declareRunning(program: Command): void {
   program
     .command('uninstall')
     .description('Take installed hooks out again.')
-    .argument('<host>')
+    .argument('<host>', HOST)
     .option(...PROJECT)
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/install.ts')).uninstall));
@@ -72,7 +75,7 @@ function declareRunning(program: Command): void {
   program
     .command('hook')
     .description("Print a command for a host's hook settings, and make sure that it works.")
-    .argument('<host>')
+    .argument('<host>', HOST)
     .requiredOption('--print', 'print the command')
     .option(...CONFIG)
     .option(...JSON_OUTPUT)
@@ -103,6 +106,7 @@ function declarePolicy(program: Command): void {
     )
     .addOption(new Option('--sarif', 'print only SARIF 2.1.0').conflicts('json'))
     .option(...JSON_OUTPUT)
+    .showHelpAfterError('The files follow, as in: reins validate aw.yaml')
     .action(lazily(async () => (await import('./verbs/validate.ts')).validate));
 
   program
@@ -110,6 +114,7 @@ function declarePolicy(program: Command): void {
     .description('Check that the hosts and providers can enforce a policy. Needs no agent or key.')
     .argument('<file>')
     .option(...JSON_OUTPUT)
+    .showHelpAfterError('One file follows, as in: reins admit aw.yaml')
     .action(lazily(async () => (await import('./verbs/admit.ts')).admit));
 
   program
@@ -189,6 +194,7 @@ function declareOversight(program: Command): void {
     .option(...CONFIG)
     .option(...JSON_OUTPUT)
     .action(lazily(async () => (await import('./verbs/audit-retain.ts')).retain));
+  audit.showHelpAfterError('Add --help to see its filters, and its commands: show, verify and retain.');
 
   program
     .command('console')

@@ -16,6 +16,9 @@ import { reins } from './reins/index.ts';
 
 export const HOSTS: readonly Host[] = [claude, codex, gemini, qwen, openclaw, qoder, hermes, qwenpaw, opencode, reins];
 
+/** The kernel comes with Reins, so finding it on PATH says nothing about whether it is used. */
+export const OUTSIDE_HOSTS = HOSTS.filter((host) => host !== reins);
+
 /** Throws a Refusal that lists the hosts if there is none of this name. */
 export function hostNamed(name: Adapter | (string & {})): Host {
   const host = HOSTS.find(({ adapter }) => adapter === name);

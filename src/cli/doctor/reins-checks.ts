@@ -57,7 +57,7 @@ function writeFailure(folder: string): string | undefined {
 }
 
 function checkAudit({ stateDir }: DaemonPlace): Finding[] {
-  if (!hasStore(stateDir)) return [ok('audit', 'Nothing is recorded yet.')];
-  const rows = new AuditReader(stateDir).idBeforeNewest({}, 0);
+  const rows = hasStore(stateDir) ? new AuditReader(stateDir).idBeforeNewest({}, 0) : 0;
+  if (rows === 0) return [ok('audit', 'Nothing is recorded yet.')];
   return [ok('audit', `It opens, and has reached row ${rows}. \`reins audit verify\` checks the chain.`)];
 }

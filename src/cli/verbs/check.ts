@@ -10,6 +10,8 @@ export async function check(
   options: ConfigOption & JsonOption & { agent?: string },
 ): Promise<number> {
   const judge = await openJudge(options, 'ask');
+  if (command === undefined && process.stdin.isTTY)
+    console.error(`Each line is ${CALL_SHAPE}. Ctrl-D ends. For one command: reins check 'git push --force'`);
   const batches =
     command === undefined ? splitLines(process.stdin) : [[JSON.stringify({ tool: 'bash', input: { command } })]];
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { visible } from '../../diagnostics/render.ts';
 import type { Plan } from '../../engine/plan.ts';
 import type { Host } from '../../hosts/host.ts';
-import { HOSTS, hostNamed } from '../../hosts/registry.ts';
+import { hostNamed, OUTSIDE_HOSTS } from '../../hosts/registry.ts';
 import { findProgram } from '../../process/find-program.ts';
 import { type ConfigOption, type JsonOption, loadContext } from '../context.ts';
 import { type Finding, note, problem } from '../doctor/finding.ts';
@@ -14,6 +14,8 @@ type Options = ConfigOption & JsonOption & ProbeOptions & { readonly probe?: boo
 
 export async function doctor(names: string[], options: Options): Promise<number> {
   const named = names.map(hostNamed);
+  // If the reader goes away early, nothing has been proved.
+  process.exitCode = 1;
   const sections: { subject: string; findings: Finding[] }[] = [];
   const add = (subject: string, title: string, findings: Finding[]) => {
     sections.push({ subject, findings });
@@ -22,15 +24,14 @@ export async function doctor(names: string[], options: Options): Promise<number>
 
   add('policy', 'Reins', await checkReins(options));
   const context = await loadContext({ config: options.config, whenUntrusted: 'keep_last' }).catch(() => undefined);
-  // The kernel comes with Reins, so finding it on PATH says nothing about whether it is used.
-  for (const host of named.length > 0 ? named : HOSTS.filter(({ adapter }) => adapter !== 'reins')) {
+  for (const host of named.length > 0 ? named : OUTSIDE_HOSTS) {
     const program = programOf(host, context?.plan);
     if (program) add(host.adapter, `${host.title} (${visible(program)})`, await checkHost(host, program, options));
     else if (named.length > 0)
       add(host.adapter, host.title, [problem('found', `${host.program} is not on PATH.`, `Install ${host.title}.`)]);
   }
   if (sections.length === 1) {
-    const programs = HOSTS.map(({ program }) => program).join(', ');
+    const programs = OUTSIDE_HOSTS.map(({ program }) => program).join(', ');
     add('agents', 'Agents', [note('found', 'No agent is on PATH.', `Install one of: ${programs}.`)]);
   }
 

@@ -5,7 +5,7 @@ import { trustFile } from '../../config/choose.ts';
 import { defaultPolicy } from '../../config/default-policy.ts';
 import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { claude } from '../../hosts/claude/index.ts';
-import { HOSTS, hostNamed } from '../../hosts/registry.ts';
+import { hostNamed, OUTSIDE_HOSTS } from '../../hosts/registry.ts';
 import { findProgram } from '../../process/find-program.ts';
 import { packageFile } from '../../process/installation.ts';
 import * as builtins from '../../providers/config-checks.ts';
@@ -18,7 +18,7 @@ export function init(names: string[], { force, json }: JsonOption & { force?: bo
       error('file_exists', 'There is a policy here already.', { file, remedy: 'Add --force to replace it.' }),
     );
   }
-  const found = HOSTS.filter(({ program }) => program !== 'reins' && findProgram(program, process.env, process.cwd()));
+  const found = OUTSIDE_HOSTS.filter(({ program }) => findProgram(program, process.env, process.cwd()));
   const hosts = names.length > 0 ? [...new Set(names)].map(hostNamed) : found.length > 0 ? found : [claude];
   const agents = hosts.map(({ adapter, program, routes }) => ({ adapter, program, capabilities: routes.launched }));
   writeFileSync(file, defaultPolicy(agents, pathToFileURL(packageFile('dist/aw.schema.json')).href));

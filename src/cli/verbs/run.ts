@@ -6,7 +6,7 @@ import { error, Refusal } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { AgentSpec, Plan } from '../../engine/plan.ts';
 import type { Route } from '../../hosts/host.ts';
-import { hostNamed } from '../../hosts/registry.ts';
+import { HOSTS, hostNamed } from '../../hosts/registry.ts';
 import { findProgram } from '../../process/find-program.ts';
 import { type ConfigOption, environment, loadContext } from '../context.ts';
 import { exitAs, startAgent } from '../launch/agent-process.ts';
@@ -55,5 +55,7 @@ function agentNamed(name: string, plan: Plan, file: string | undefined): AgentSp
   if (agent) return agent;
   const names = [...plan.agents.keys()];
   const message = `The policy has no such agent. It has: ${names.join(', ') || 'none'}.${didYouMean(name, names)}`;
-  throw new Refusal(error('unknown_agent', message, { file, path: ['spec', 'agents'] }));
+  const host = HOSTS.find(({ adapter }) => adapter === name);
+  const remedy = host && `Add \`${name}: {adapter: ${name}, argv: [${host.program}]}\` there.`;
+  throw new Refusal(error('unknown_agent', message, { file, path: ['spec', 'agents'], remedy }));
 }
