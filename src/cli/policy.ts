@@ -1,5 +1,9 @@
 import { choosePolicy, type PolicyChoice, type PolicyQuery } from '../config/choose.ts';
-import { visible } from '../diagnostics/render.ts';
+import { statOf } from '../config/paths.ts';
+import { readSource } from '../config/source.ts';
+import { type Diagnostic, error, Refusal } from '../diagnostics/diagnostic.ts';
+import { toText, visible } from '../diagnostics/render.ts';
+import { attempt } from '../process/attempt.ts';
 import * as builtins from '../providers/config-checks.ts';
 import { obtainTrust, standing } from './obtain-trust.ts';
 
@@ -26,10 +30,29 @@ export interface ResolvedPolicy {
 /** The policy to use, which is trusted or named. Throws a Refusal if there is none that the request allows. */
 export async function resolvePolicy({ whenUntrusted, ...request }: PolicyRequest): Promise<ResolvedPolicy> {
   const query = { ...request, builtins };
-  if (whenUntrusted === 'keep_last') return lastTrustedPolicy(query);
+  if (whenUntrusted === 'keep_last') {
+    const policy = lastTrustedPolicy(query);
+    const misnamed = misnamedPolicy(policy);
+    return { ...policy, notice: policy.notice ?? (misnamed && toText(misnamed, () => '')) };
+  }
   const { trust, ...policy } = choosePolicy(query);
+  const misnamed = misnamedPolicy(policy);
+  if (misnamed) throw new Refusal(misnamed);
   if (!trust.trusted) await obtainTrust(policy.file ?? '', trust, whenUntrusted, 'policy');
   return policy;
+}
+
+/** An aw.yml that would have been chosen as aw.yaml. Passing over it in silence would leave its rules unenforced. */
+function misnamedPolicy({ origin, file, candidates }: ResolvedPolicy): Diagnostic | undefined {
+  if (origin === 'named') return undefined;
+  const misnamed = candidates
+    .slice(0, file === undefined ? undefined : candidates.indexOf(file))
+    .map((candidate) => candidate.replace(/yaml$/, 'yml'))
+    // Other programs use the name too.
+    .find((each) => statOf(each)?.isFile() && attempt(() => Buffer.from(readSource(each)).includes('AWConfiguration')));
+  if (misnamed === undefined) return undefined;
+  const remedy = 'Rename it to aw.yaml, or name it with --config.';
+  return error('misnamed_policy', 'A policy of this name is not used.', { file: misnamed, remedy });
 }
 
 function lastTrustedPolicy(query: PolicyQuery): ResolvedPolicy {

@@ -1,12 +1,13 @@
 import { DaemonClient } from '../../daemon/client.ts';
 import { DEFAULT_IDLE_MS, ensureDaemon, stopDaemon } from '../../daemon/lifecycle.ts';
-import { type ConfigOption, daemonPlace, type JsonOption } from '../context.ts';
+import { type ConfigOption, daemonPlace, type JsonOption, loadContext } from '../context.ts';
 import { printTable } from '../table.ts';
 
 type Options = ConfigOption & JsonOption;
 
 export async function start(options: Options & { foreground?: boolean; idle?: number }): Promise<number> {
-  const place = await daemonPlace(options);
+  const { place, notice } = await loadContext({ config: options.config, whenUntrusted: 'keep_last' });
+  if (notice) console.error(`reins: ${notice}`);
   const idleMs = options.idle ?? DEFAULT_IDLE_MS;
   const say = (pid: number) =>
     console.log(options.json ? JSON.stringify({ running: true, pid }) : `The daemon is running, as process ${pid}.`);

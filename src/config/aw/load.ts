@@ -1,6 +1,7 @@
-import { type Diagnostic, hasErrors } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, error, hasErrors } from '../../diagnostics/diagnostic.ts';
 import { formatPath } from '../../diagnostics/render.ts';
 import { checkSchema, MOST_FAULTS, tooManyFaults } from '../../diagnostics/schema.ts';
+import { asObject, type JsonObject } from '../../engine/json.ts';
 import type { Plan } from '../../engine/plan.ts';
 import { sha256 } from '../source.ts';
 import { readYaml } from '../yaml/document.ts';
@@ -42,12 +43,23 @@ export function loadPlan(bytes: Uint8Array, { file, checkBuiltin }: LoadOptions 
 /** The checks of `loadPlan`, without the cost of a Plan. */
 export function checkDocument(bytes: Uint8Array, { file, checkBuiltin }: LoadOptions) {
   const { value, diagnostics: textFaults, locate } = readYaml(bytes, file);
+  const other = otherFormat(asObject(value));
+  if (other) return { value, diagnostics: [locate(other)], locate };
   const found = value === undefined ? [] : [...checkSchema(awSchema, value), ...checkRelations(value, checkBuiltin)];
   const all = [...textFaults, ...withoutEchoes(found.slice(0, 2 * MOST_FAULTS).map(locate), textFaults)];
   const listed = all.filter(({ code }) => code !== 'too_many_faults').slice(0, MOST_FAULTS);
   const diagnostics = listed.toSorted(byPosition);
   if (listed.length < all.length) diagnostics.push(locate(tooManyFaults()));
   return { value, diagnostics, locate };
+}
+
+/** One fault for a file that another verb reads, in the place of one for each of its fields. */
+function otherFormat({ apiVersion, spec, operation }: JsonObject): Diagnostic | undefined {
+  const fault = (format: string, command: string) =>
+    error('not_a_policy', `This is ${format}, not a policy.`, { remedy: `Check it with \`reins ${command}\`.` });
+  if (spec !== undefined) return undefined;
+  if (apiVersion === 'reins/v1alpha1') return fault('a fleet manifest', 'fleet apply --dry-run -f FILE');
+  return apiVersion === undefined && operation ? fault('an admission request', 'admit FILE.json') : undefined;
 }
 
 /** Leaves out repeats, and what only follows from a value or a merge that the reader refused. */
