@@ -32,7 +32,7 @@ export async function answerBlock(
   const minutes = GRANT_LIFETIME_MS / 60_000;
   const grant = options.session
     ? 'what these rules stopped here, for the rest of that session'
-    : `this exact call once, within ${minutes} minutes`;
+    : `this exact call once in that session, within ${minutes} minutes`;
   const allowed = options.yes || (await confirm(`Allow ${grant}?`));
   const scope = options.session ? 'session' : 'once';
   if (allowed) await allow(scope, id);

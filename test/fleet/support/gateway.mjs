@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
 
 const config = JSON.parse(readFileSync(process.env.OPENCLAW_CONFIG_PATH, 'utf8'));
 const { behaviour } = config.meta;
@@ -14,7 +15,7 @@ if (behaviour === 'crash') process.exit(3);
 
 const hooks = new Map();
 if (behaviour !== 'no-plugin') {
-  const plugin = await import(`${config.plugins.load.paths.at(-1)}/index.js`);
+  const plugin = await import(pathToFileURL(`${config.plugins.load.paths.at(-1)}/index.js`));
   plugin.default.register({
     registrationMode: 'full',
     config,
