@@ -62,7 +62,8 @@ export function createApp(plane: Plane, changed: () => void): Hono<Env> {
   async function perform(route: Route, c: Context<Env>, { key, requestId }: Caller): Promise<unknown> {
     const { namespaceId = '', id = '', part = '' } = c.req.param();
     await access.authorize(key, route, namespaceId);
-    const query = checked(queryOf(route), c.req.query());
+    // No call needs a query.
+    const query = c.req.url.includes('?') ? checked(queryOf(route), c.req.query()) : {};
     const body = route.at.startsWith('GET')
       ? undefined
       : checked(route.body ?? NO_BODY, await readBody(c.env.incoming));

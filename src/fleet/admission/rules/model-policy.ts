@@ -1,9 +1,8 @@
 // Which model, and through it which Harness, a Configuration selects.
 import { isObject } from '../../../engine/json.ts';
 import type { Setting } from '../setting.ts';
-import { type Fault, type Faults, invalid } from '../verdict.ts';
+import { chain, type Fault, type Faults, invalid } from '../verdict.ts';
 import { HARNESS_IDS, type HarnessId } from '../vocabulary.ts';
-import { agentScopes } from './roster.ts';
 
 export interface ModelPolicy {
   /** Absent from a draft, and where there are conflicts. */
@@ -26,8 +25,9 @@ export function modelNames(setting: Setting): Setting[] {
 
 /** What stands before the first slash. An alias has none, nor has a name whose provider waits. */
 export function providerOf(model: Setting): string | undefined {
-  const provider = /^([^/]+)\/./s.exec(model.text ?? '')?.[1];
-  return providerWaits(model) ? undefined : provider;
+  const { text = '' } = model;
+  const slash = text.indexOf('/');
+  return slash < 1 || slash === text.length - 1 || providerWaits(model) ? undefined : text.slice(0, slash);
 }
 
 export const providerWaits = (model: Setting) => model.waits && model.isWaiting(model.text?.split('/', 1)[0] ?? '');
@@ -39,21 +39,29 @@ export function rowModel(provider: Setting, row: Setting): string {
 }
 
 export function readModelPolicy(root: Setting): ModelPolicy {
-  const settings = agentScopes(root).flatMap((scope) => scope.select('model'));
-  const selected = settings.flatMap(modelNames);
+  const settings = root.select('agents.defaults.model', 'agents.entries.*.model');
+  const selected: Setting[] = [];
+  for (const setting of settings) for (const name of modelNames(setting)) selected.push(name);
   const primaries = selected.filter(({ key }) => key !== '');
   const [primary] = primaries;
   const malformed = [...checkNames(settings, selected)];
   if (malformed.length) return { selected, conflicts: malformed };
   if (!primary) return { harness: 'openclaw', selected, conflicts: [] };
 
-  const runtimes = runtimesIn(root);
-  const conflicts = [
-    ...checkSameModel(primary, primaries, selected),
-    ...checkRuntimes(root, primary, selected, runtimes),
-    ...checkFurtherKeys(root, primary, selected, runtimes),
-    ...checkCatalogRows(root, selected),
-  ];
+  const lists = root.select('agents.defaults.models', 'agents.entries.*.models');
+  const providers = root.select('models.providers.*');
+  const runtimes = runtimesIn(lists, providers);
+  const conflicts = [...checkSameModel(primary, primaries, selected)];
+  // Every other conflict is in one of these.
+  if (lists.length || providers.length) {
+    const keys = lists.flatMap((list) => list.keys());
+    const others = chain(
+      checkRuntimes(root, primary, selected, runtimes),
+      checkFurtherKeys(root, keys, primary, selected, runtimes),
+      checkCatalogRows(providers, [...selected, ...keys]),
+    );
+    for (const conflict of others) conflicts.push(conflict);
+  }
   const harnesses = new Set(selected.map((model) => runtimes(model)[0]?.value ?? impliedHarness(root, model)));
   const harness = conflicts.length || harnesses.size > 1 ? undefined : HARNESS_IDS.find((id) => harnesses.has(id));
   return { harness, primary, provider: providerOf(primary), selected, conflicts };
@@ -76,7 +84,7 @@ function impliedHarness(root: Setting, model: Setting): HarnessId | undefined {
   return isDeclared('models.providers') || isDeclared('plugins.entries') ? undefined : 'openclaw';
 }
 
-function runtimesIn(root: Setting): Runtimes {
+function runtimesIn(lists: readonly Setting[], providers: readonly Setting[]): Runtimes {
   // By model or provider, then by value, so that a long roster that repeats itself costs nothing more.
   const index = new Map<string, Map<unknown, Setting>>();
   const note = (name: string, owner: Setting) => {
@@ -84,8 +92,8 @@ function runtimesIn(root: Setting): Runtimes {
     const known = index.get(name) ?? new Map();
     if (id.isSet && known.size < 3 && !known.has(id.value)) index.set(name, known.set(id.value, id));
   };
-  for (const entry of agentScopes(root).flatMap((scope) => scope.select('models.*'))) note(entry.key, entry);
-  for (const provider of root.select('models.providers.*')) {
+  for (const list of lists) for (const entry of list.select('*')) note(entry.key, entry);
+  for (const provider of providers) {
     for (const row of provider.select('models.[]')) note(rowModel(provider, row), row);
     note(`${provider.key}/`, provider);
   }
@@ -98,8 +106,10 @@ function* checkNames(settings: readonly Setting[], selected: readonly Setting[])
   for (const model of selected) {
     if (!providerOf(model) && !model.waits) yield invalid(model, 'model_name', 'It must be <provider>/<model>.');
   }
-  for (const fallbacks of settings.flatMap((setting) => setting.select('fallbacks'))) {
-    if (!Array.isArray(fallbacks.value)) yield invalid(fallbacks, 'wrong_type', 'It must be a list of models.');
+  for (const setting of settings) {
+    const fallbacks = setting.at('fallbacks');
+    if (fallbacks.isSet && !Array.isArray(fallbacks.value))
+      yield invalid(fallbacks, 'wrong_type', 'It must be a list of models.');
   }
 }
 
@@ -143,10 +153,16 @@ function* checkRuntimes(root: Setting, primary: Setting, selected: readonly Sett
 }
 
 /** A user can switch to any key of `models`, so each must run where the primary does. */
-function* checkFurtherKeys(root: Setting, primary: Setting, selected: readonly Setting[], runtimes: Runtimes): Faults {
+function* checkFurtherKeys(
+  root: Setting,
+  keys: readonly Setting[],
+  primary: Setting,
+  selected: readonly Setting[],
+  runtimes: Runtimes,
+): Faults {
   const names = new Set(selected.map(({ value }) => value));
   const [explicit] = runtimes(primary);
-  for (const key of agentScopes(root).flatMap((scope) => scope.at('models').keys())) {
+  for (const key of keys) {
     if (names.has(key.value)) continue;
     const ids = runtimes(key);
     const wanted = explicit?.value ?? impliedHarness(root, primary);
@@ -159,12 +175,11 @@ function* checkFurtherKeys(root: Setting, primary: Setting, selected: readonly S
   }
 }
 
-function* checkCatalogRows(root: Setting, selected: readonly Setting[]): Faults {
-  const offered = [...selected, ...agentScopes(root).flatMap((scope) => scope.at('models').keys())];
+function* checkCatalogRows(providers: readonly Setting[], offered: readonly Setting[]): Faults {
   const names = new Set(offered.map(({ value }) => value));
   const isSettled = !offered.some(({ waits }) => waits);
   const seen = new Set<string>();
-  for (const provider of root.select('models.providers.*')) {
+  for (const provider of providers) {
     for (const row of provider.select('models.[]')) {
       const name = rowModel(provider, row);
       if (seen.has(name)) yield invalid(row.at('id'), 'catalog_row', 'Each model may have one row.');

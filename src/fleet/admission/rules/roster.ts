@@ -5,7 +5,7 @@ import { checkMappings } from './providers.ts';
 export const roster = (root: Setting) => root.select('agents.entries.*');
 
 /** The defaults, then each entry. They take the same settings. */
-export const agentScopes = (root: Setting) => [...root.select('agents.defaults'), ...roster(root)];
+export const agentScopes = (root: Setting) => root.select('agents.defaults', 'agents.entries.*');
 
 export const isMain = ({ key }: Setting) => key.toLowerCase() === 'main';
 
