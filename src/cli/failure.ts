@@ -1,6 +1,6 @@
 import { traceOf } from '../daemon/own-fault.ts';
 import { error, Refusal } from '../diagnostics/diagnostic.ts';
-import { fileFailure } from '../process/files.ts';
+import { asRefusal } from '../process/files.ts';
 
 /** By the call that failed. These name no file, and have a remedy of their own. */
 const LOST_BEARINGS: Readonly<Record<string, readonly [code: string, message: string, remedy: string]>> = {
@@ -10,10 +10,9 @@ const LOST_BEARINGS: Readonly<Record<string, readonly [code: string, message: st
 
 /** Whatever a verb threw, as something that can be reported. The trace of a fault of Reins's own goes to stderr. */
 export function refusalOf(failure: unknown): Refusal {
-  if (failure instanceof Refusal) return failure;
   const lost = LOST_BEARINGS[(Object(failure) as NodeJS.ErrnoException).syscall ?? ''];
   if (lost) return new Refusal(error(lost[0], lost[1], { remedy: lost[2] }));
-  const refusal = fileFailure(failure);
+  const refusal = asRefusal(failure);
   if (refusal) return refusal;
   console.error(traceOf(failure));
   return new Refusal(error('internal', 'Reins met a fault of its own.'));

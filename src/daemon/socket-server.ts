@@ -1,8 +1,7 @@
 // HTTP on the daemon's Unix socket: `POST /hook` for plugins, `POST /control/METHOD` for the command line.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Refusal } from '../diagnostics/diagnostic.ts';
 import { PROOF_HEADER, UNBOUND_STATUS } from '../hosts/plugin-protocol.ts';
-import { fileFailure } from '../process/files.ts';
+import { asRefusal } from '../process/files.ts';
 import { isSameSecret } from '../process/secret.ts';
 import type { Control, DaemonCard } from './control.ts';
 import type { Daemon } from './daemon.ts';
@@ -75,7 +74,7 @@ async function control(method: string, body: Buffer | undefined, { daemon, stop 
     if (!METHODS.has(method) || !body) throw new Error('The control call is unknown or too large.');
     return { result: await daemon[method as Exclude<keyof Control, 'stop'>](JSON.parse(body.toString())) };
   } catch (failure) {
-    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
+    const refusal = asRefusal(failure);
     if (refusal) return { refused: refusal.diagnostics };
     logFault(failure);
     const message = 'The daemon could not carry this out. daemon.log in its state folder has the cause.';

@@ -35,6 +35,9 @@ export function fileFailure(failure: unknown): Refusal | undefined {
   return new Refusal(error('system_error', `${cause} (${code}).`, { file: path, remedy }));
 }
 
+/** A Refusal as it is, or one for an error of the system's. Undefined for a fault of Reins's own. */
+export const asRefusal = (failure: unknown) => (failure instanceof Refusal ? failure : fileFailure(failure));
+
 /** Why the nearest folder that exists above `path` cannot be written to, if it cannot. */
 function obstacleAbove(path: string): string | undefined {
   try {

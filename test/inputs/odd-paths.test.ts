@@ -7,7 +7,7 @@ import { packageFile } from '../../src/process/installation.ts';
 import { quoteForShell } from '../../src/process/quote.ts';
 import { askGateway } from '../fleet/support/machine.ts';
 import { startChatModel } from '../kernel/chat-model.ts';
-import { run, start } from '../support/command.ts';
+import { run, runAtTerminal, start } from '../support/command.ts';
 import { BY_THE_GUARD, DESTRUCTIVE, Hook } from '../support/hooks.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { Workspace } from '../support/workspace.ts';
@@ -63,12 +63,7 @@ test('the verbs of policies and hooks', LONG, async () => {
   expect(await hook.before(`rm -r ${quoteForShell(space.stateDir)}`)).toContain('self.');
   for (const verb of ['daemon reload', 'daemon status', 'audit verify']) await succeed(...verb.split(' '));
   expect(await succeed('audit')).toContain('git.reset-hard');
-  const atTerminal = async (...args: string[]) => {
-    const command = [...argv, ...args].map(quoteForShell).join(' ');
-    const script =
-      process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
-    return (await run(['script', ...script], options)).stdout;
-  };
+  const atTerminal = async (...args: string[]) => (await runAtTerminal([...argv, ...args], options)).stdout;
   expect(await atTerminal('allow')).toContain(DESTRUCTIVE);
   await atTerminal('pause', '1m');
   expect(await hook.before(DESTRUCTIVE)).toBe('allowed');

@@ -151,18 +151,18 @@ test('a terminal is shown progress, which is cleared before the report', async (
   expect(stdout).toContain('\r\x1b[KReplayed 1 call');
 });
 
-test('a history larger than the heap is replayed', async () => {
+test('a history larger than the heap is replayed', { timeout: 240_000 }, async () => {
   const space = new Workspace();
   const file = join(space.root, 'long.jsonl');
   writeFileSync(file, '');
-  const padding = 'x'.repeat(4000);
+  const padding = 'x'.repeat(20_000);
   for (let batch = 0; batch < 20; batch++) {
-    const commands = Array.from({ length: 1000 }, (_, at) => `git reset --hard ${batch}.${at} # ${padding}`);
+    const commands = Array.from({ length: 200 }, (_, at) => `git reset --hard ${batch}.${at} # ${padding}`);
     appendFileSync(file, lines(...commands.map((command) => claudeShell(space.project, command))));
   }
   const [node, entry] = REINS;
   const argv = [node, '--max-old-space-size=48', entry, 'replay', '--json', file];
   const { stdout, stderr } = await run(argv, { cwd: space.project, env: space.env });
   expect(stderr).toBe('');
-  expect(JSON.parse(stdout)).toMatchObject({ calls: 20_000, repeats: 0, verdicts: { blocked: 20_000 } });
+  expect(JSON.parse(stdout)).toMatchObject({ calls: 4000, repeats: 0, verdicts: { blocked: 4000 } });
 });

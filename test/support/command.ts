@@ -48,9 +48,12 @@ export function reins(args: readonly string[], options: RunOptions): Promise<Fin
 }
 
 /** With a terminal as its input, on which `input` is typed. */
-export function reinsAtTerminal(args: readonly string[], options: RunOptions): Promise<Finished> {
-  const command = [...REINS, ...args].map(quoteForShell).join(' ');
+export function runAtTerminal(argv: readonly string[], options: RunOptions): Promise<Finished> {
+  const command = argv.map(quoteForShell).join(' ');
   const script =
     process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
   return run(['script', ...script], options);
 }
+
+export const reinsAtTerminal = (args: readonly string[], options: RunOptions) =>
+  runAtTerminal([...REINS, ...args], options);

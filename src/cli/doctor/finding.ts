@@ -1,6 +1,5 @@
-import { Refusal } from '../../diagnostics/diagnostic.ts';
 import { toText } from '../../diagnostics/render.ts';
-import { fileFailure } from '../../process/files.ts';
+import { asRefusal } from '../../process/files.ts';
 
 export interface Finding {
   readonly check: string;
@@ -34,7 +33,7 @@ export async function examine(
   try {
     return await run();
   } catch (failure) {
-    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
+    const refusal = asRefusal(failure);
     if (!refusal) throw failure;
     return refusal.diagnostics
       .filter(({ severity }) => severity === 'error')

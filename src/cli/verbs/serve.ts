@@ -2,8 +2,8 @@ import { closeSync, writeSync } from 'node:fs';
 import { REPORT_DESCRIPTOR } from '../../daemon/lifecycle.ts';
 import type { DaemonPlace } from '../../daemon/place.ts';
 import { serve } from '../../daemon/serve.ts';
-import { type Diagnostic, Refusal } from '../../diagnostics/diagnostic.ts';
-import { fileFailure } from '../../process/files.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { asRefusal } from '../../process/files.ts';
 
 /** What a command runs in order to start the daemon in the background. */
 export async function serveDetached(settings: string): Promise<number> {
@@ -19,7 +19,7 @@ export async function serveDetached(settings: string): Promise<number> {
   try {
     return await runHere(place, idleMs, () => tell([]));
   } catch (failure) {
-    const refusal = failure instanceof Refusal ? failure : fileFailure(failure);
+    const refusal = asRefusal(failure);
     if (!refusal) throw failure;
     tell(refusal.diagnostics);
     return 1;
