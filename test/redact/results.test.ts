@@ -29,6 +29,7 @@ describe('mask', () => {
   test("knows a secret by its field's name", () => {
     const { SecretAccessKey } = mask({ SecretAccessKey: noise(40, BASE64) });
     expect(SecretAccessKey).toMatch(/^\[REDACTED:aws-secret-key:\w+\]$/);
+    expect(mask({ name: 'DB_PASSWORD', value: noise(24) }).value).toMatch(/^\[REDACTED:secret:/);
   });
 
   test('leaves media alone, but not text that only claims to be media', () => {

@@ -25,6 +25,7 @@ const TOKENS: [string, string, (seed: number) => string][] = [
   ['huggingface-token', 'hf_', (seed) => noise(34, ALNUM, seed)],
   ['aws-key-id', 'AKIA', (seed) => noise(16, UPPER, seed)],
   ['google-key', 'AIza', (seed) => noise(35, URL_SAFE, seed)],
+  ['google-token', '1//0', (seed) => noise(99, URL_SAFE, seed)],
   ['azure-client-secret', 'abc8Q~', (seed) => noise(34, URL_SAFE, seed)],
   ['digitalocean-token', 'dop_v1_', (seed) => noise(64, HEX, seed)],
   ['terraform-token', `${noise(14)}.atlasv1.`, (seed) => noise(67, ALNUM, seed)],
@@ -57,6 +58,22 @@ describe('beside a name or in an address', () => {
     ['aws_secret_access_key = %', noise(40, BASE64), 'aws-secret-key'],
     ['{"SecretAccessKey": "%"}', noise(40, BASE64), 'aws-secret-key'],
     ['{\\"client_secret\\":\\"%\\"}', noise(32), 'secret'],
+    ['apiKey: "%"', noise(32, HEX), 'secret'],
+    ['> X-Api-Key: %', noise(32, HEX), 'secret'],
+    ['secret_key_base: %', noise(128, HEX), 'secret'],
+    ['APP_KEY=base64:%', `${noise(43, BASE64)}=`, 'secret'],
+    ['    token: %', noise(40), 'secret'],
+    ['{"auth":"%"}', btoa(`deploy:${noise(20)}`), 'secret'],
+    ['- name: DB_PASSWORD\n  value: %', noise(20), 'secret'],
+    ['{"name":"API_KEY","value":"%"}', noise(24), 'secret'],
+    ['<password>%</password>', noise(20), 'secret'],
+    ['login me\n  password %', noise(24), 'secret'],
+    ['exporter --password % --port 1', noise(18), 'secret'],
+    ['env["API_KEY"] = "%"', noise(24), 'secret'],
+    ['DB_PASS=%', `7${noise(9)}!#${noise(7)}`, 'secret'],
+    ["SECRET_KEY = '%'", `${noise(24)}(&=${noise(23)}`, 'secret'],
+    ['"auth": "https://example.com/?api_key=%&a=1"', noise(24), 'secret'],
+    ['curl -u % https://example.com', `admin:${noise(20)}`, 'basic-credentials'],
     ['DD_API_KEY=%', noise(32, HEX), 'secret'],
     ['//registry.example.com/:_authToken=%', noise(36), 'secret'],
     ['> Authorization: Bearer %', noise(40), 'bearer-token'],
@@ -78,12 +95,31 @@ describe('beside a name or in an address', () => {
   });
 });
 
+test.each([
+  [20, ALNUM],
+  [32, URL_SAFE],
+  [32, ALNUM.slice(26)],
+])('99 in 100 random values of %i from %s are masked after a telling name', (length, alphabet) => {
+  const lines = Array.from({ length: 2000 }, (_, seed) => `api_key: ${noise(length, alphabet, seed)}`);
+  const missed = show(lines.join('\n'))
+    .split('\n')
+    .filter((line) => line !== 'api_key: <secret>');
+  expect(missed.length).toBeLessThan(20);
+});
+
 describe('ordinary text has no effect', () => {
   test.each([
     `commit ${noise(40, HEX)}`,
     `cache_key = "${noise(64, HEX)}"`,
     `token: "${crypto.randomUUID()}"`,
-    `apiKey: "${noise(32, HEX)}"`,
+    `"hashed_secret": "${noise(40, HEX)}"`,
+    `"password": "$2b$10$${noise(53)}"`,
+    `USDC_TOKEN=0x${noise(40, HEX)}`,
+    `https://example.com/badge.svg?token=${noise(24)}`,
+    `Rotate the secret ${noise(40, HEX)} introduced`,
+    'passwd = HTTPPasswordMgr(); pwd = getPwdFromCfg; token = fetchV2JWTFromHTTPS3Src(a)',
+    'password: "Test1234Password!", PASSWORD_FILE=/run/secrets/db_password, secret: api-tls-certificate-2024',
+    'docker run -u 1000:1000 a; docker exec -u www-data:www-data-group b',
     `"integrity": "sha512-${noise(86, BASE64)}=="`,
     `"nextPageToken": "${noise(40)}"`,
     'const accessToken = await getAccessTokenForUser2(user);',

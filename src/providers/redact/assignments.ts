@@ -1,37 +1,61 @@
+// Secrets with no format of their own, known by the name that they are given to and by their randomness.
 import { isPlaceholder, looksLikeId, looksRandom } from './looks.ts';
 import { type Finder, matchAt } from './span.ts';
 
-/** The end of a name, the sign that gives it a value in most languages and formats, and a long word. */
-const ASSIGNMENT =
-  /(?:key|secret|token|passw(?:or)?d|auth)(\\{0,3}["']? {0,16}(?:=>|:=|[:=]) {0,4}\\{0,3}["']?)([\w+/~.-]{20}[\w+/~.-]*=?=?)/gi;
+const NAME_END = 'key(?:_base)?|secret|token|pass(?:word|wd|phrase)?|pwd|auth';
+const QUOTE = String.raw`\\{0,3}["']`;
+/** What gives a name its value: in most languages and formats, in XML, in a list of names and values, or a space. */
+const SIGN = String.raw`(?:${QUOTE}\]?)?(?: {0,16}(?:=>|:=|[:=]) {0,4}|>|,?\s{0,40}"?[vV]alue"?: ?| {1,24})`;
+/** Between quotes a password may hold any sign. Without them it ends where code or a query would go on. */
+const [QUOTED, BARE] = [String.raw`[^\s"'\`\\]`, String.raw`[\w+/~.!@#$%^*?-]`];
+const ASSIGNMENT = new RegExp(
+  `(${NAME_END})(${SIGN})(?:${QUOTE}(${QUOTED}{12}${QUOTED}*)|(?:base64:)?(${BARE}{12}${BARE}*=?=?))`,
+  'gi',
+);
 const NAME_BEFORE = /(?<=([\w.-]{0,48}))/y;
-const WORD = /^[\w+/~.-]{20}[\w+/~.-]*=?=?$/;
 
+const PASSWORD_NAME = /pass(?:word|wd|phrase)$|[_.-](?:pass|pwd)$/i;
 const SECRET_NAME =
-  /(?:(?:api|secret|access|private|signing|encryption|master)[_-]?key|secret|passw(?:or)?d|(?:access|auth|api|refresh|session|bot|private)[_-]?token|_auth)$/i;
-/** The style of an environment variable, in which a hash's or a UUID's shape is taken for a secret too. */
-const SECRET_VARIABLE = /^[A-Z\d_]*(?:API_?KEY|SECRET|SECRET_KEY|_TOKEN|PASSWORD)$|^_authToken$/;
+  /(?:(?:api|app|secret|access|private|signing|encryption|master)[_-]?key(?:_base)?|secret|(?:access|auth|api|refresh|session|bot|private)[_-]?token|_auth)$/i;
+const TOKEN_VARIABLE = /^[A-Z\d_]*_TOKEN$|^[xX]-[\w-]*-[tT]oken$/;
+/** These also name ids, so a hash's or a UUID's shape is not taken for a secret. */
+const LOOSE_NAME = /^-{0,2}(?:token|auth)$/i;
+/** An option, or a line of `.netrc` or of a table. After any other name, a space is just prose. */
+const SPACED_NAME = /^--|^(?:password|token)$/;
 const AWS_SECRET_NAME = /secret[_-]?access[_-]?key$|aws[_-]?secret[_-]?key$/i;
 const AWS_SECRET = /^[A-Za-z0-9+/]{40}$/;
-/** `config.auth.v2Token`, in code. */
-const MEMBER = /^[A-Za-z_]\w{0,23}(?:\.[A-Za-z_]\w{0,39})+$/;
+/** Words, an address, `config.auth.v2Token` in code, a password's hash, or a wallet. */
+const NO_SECRET = /\s|:\/\/|^[A-Za-z_]\w{0,23}(?:[?!]?\.[A-Za-z_]\w{0,39})+!?$|^\$\w{1,8}\$|^0x[\da-fA-F]{40}$/;
+
+/** A password may be shorter than other secrets, if it has a digit to tell it from a name in code. */
+const LEAST_PASSWORD_LENGTH = 12;
+const LEAST_LENGTH = 20;
 
 /** The kind of secret that `value` is, when it is given to a setting of this name. */
 export function assignedKind(name: string, value: string): string | undefined {
-  const isVariable = SECRET_VARIABLE.test(name);
-  if (!(isVariable || SECRET_NAME.test(name)) || !WORD.test(value) || isPlaceholder(value)) return undefined;
+  if (value.length < LEAST_PASSWORD_LENGTH) return undefined;
+  const isPassword = PASSWORD_NAME.test(name);
+  if (value.length < LEAST_LENGTH && !(isPassword && /\d/.test(value))) return undefined;
+  const isTelling = isPassword || SECRET_NAME.test(name) || TOKEN_VARIABLE.test(name);
+  if (!(isTelling || LOOSE_NAME.test(name)) || /hash/i.test(name)) return undefined;
   if (AWS_SECRET_NAME.test(name) && AWS_SECRET.test(value) && /\d|[/+]/.test(value)) return 'aws-secret-key';
-  const secret = looksLikeId(value) ? isVariable : looksRandom(value) && !MEMBER.test(value);
-  return secret ? 'secret' : undefined;
+  const isRandom = looksLikeId(value) ? isTelling : looksRandom(value);
+  return isRandom && !NO_SECRET.test(value) && !isPlaceholder(value) ? 'secret' : undefined;
 }
 
-/** Secrets with no format of their own, known by the name that they are given to and by their randomness. */
 export const findAssignments: Finder = (text, spans) => {
   for (let match = matchAt(ASSIGNMENT, text, 0); match; match = ASSIGNMENT.exec(text)) {
-    const [, sign = '', value = ''] = match;
-    const end = ASSIGNMENT.lastIndex;
-    const start = end - value.length;
-    const kind = assignedKind(matchAt(NAME_BEFORE, text, start - sign.length)?.[1] ?? '', value);
-    if (kind) spans.push({ start, end, kind });
+    const [, ending = '', sign = '', quoted, value = quoted ?? ''] = match;
+    const [nameEnd, end] = [match.index + ending.length, ASSIGNMENT.lastIndex];
+    const name = matchAt(NAME_BEFORE, text, nameEnd)?.[1] ?? '';
+    const isProse = sign.endsWith(' ') && !/[:=]/.test(sign) && !SPACED_NAME.test(name);
+    const isLogin = text.endsWith('://', nameEnd - name.length);
+    const isCall = quoted === undefined && text[end] === '(';
+    // Links to downloads and badges carry a `token`, and an agent has to be able to follow them.
+    const isLink = name === 'token' && /[?&]/.test(text.charAt(match.index - 1));
+    const kind = isProse || isLogin || isCall || isLink ? undefined : assignedKind(name, value);
+    if (kind) spans.push({ start: end - value.length, end, kind });
+    // What was turned down may itself hold an assignment, as an address does.
+    else ASSIGNMENT.lastIndex = nameEnd;
   }
 };

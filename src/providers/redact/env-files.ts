@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'no
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import type { Scene } from '../../engine/call.ts';
+import { attempt } from '../../process/attempt.ts';
 import type { Variable } from './variables.ts';
 
 const ENV_FILE = /^\.env(?:rc|[.-].+)?$|\.env$|^\.dev\.vars$/;
@@ -68,21 +69,13 @@ function envFilesIn(folder: string, entries: readonly Dirent[]): string[] {
 // What this user cannot read, the agent cannot print, so both of these pass over it.
 
 function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 function textOf(file: string): string {
-  try {
-    // A password manager may serve `.env` as a named pipe, which would block.
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= MOST_BYTES ? readFileSync(file, 'utf8') : '';
-  } catch {
-    return '';
-  }
+  // A password manager may serve `.env` as a named pipe, which would block.
+  const stats = attempt(() => statSync(file));
+  return (stats?.isFile() && stats.size <= MOST_BYTES && attempt(() => readFileSync(file, 'utf8'))) || '';
 }
 
 /** Each line is also parsed alone, since a value that is commented out or set again later is no less secret. */

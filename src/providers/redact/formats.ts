@@ -56,6 +56,7 @@ export const FORMATS: readonly Format[] = [
   { kind: 'google-key', marks: ['AIza'], after: /[\w-]{35}(?![A-Za-z0-9+/])/ },
   { kind: 'google-client-secret', marks: ['GOCSPX-'], after: /[\w-]{24,}/ },
   { kind: 'google-token', marks: ['ya29.'], after: /(?:[a-z]\.)?[\w-]{30,}/ },
+  { kind: 'google-token', marks: ['1//0'], after: /[\w-]{40,}/ },
   { kind: 'azure-client-secret', marks: ['Q~'], before: /[\w~.-]{3}\d/, after: /[\w~.-]{31,34}(?![\w~-])/ },
   { kind: 'azure-key', marks: ['AccountKey=', 'SharedAccessKey='], after: /[A-Za-z0-9+/=]{40,}/, labelled: true },
   { kind: 'digitalocean-token', marks: ['dop_v1_', 'doo_v1_', 'dor_v1_'], after: /[a-f0-9]{64,}/ },
@@ -108,4 +109,5 @@ export const FORMATS: readonly Format[] = [
   { kind: 'jwt', marks: ['.eyJ'], before: /eyJ[\w-]{7,}/, after: /[\w-]{7,}\.[\w-]{10,}/ },
   { kind: 'bearer-token', marks: ['Bearer ', 'bearer ', 'ation: token ', 'ation: Token '], after: /[\w.~+/=-]{20,}/, labelled: true, loose: true },
   { kind: 'basic-credentials', marks: ['ation: Basic ', 'ation": "Basic ', 'ation":"Basic '], after: /[A-Za-z0-9+/=]{12,}/, labelled: true },
+  { kind: 'basic-credentials', marks: [' -u ', ' --user '], after: /[\w.@-]{1,64}:[^\s"'`\\/]{12,}(?![^\s"'`\\])/, labelled: true, loose: true },
 ];

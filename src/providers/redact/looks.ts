@@ -4,30 +4,37 @@ const HEX = /^(?=.*\d)(?=.*[a-f])[\da-f]*$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** The start of a long value says enough. */
 const SAMPLE_LENGTH = 256;
-/** Random letters and digits change sort at about 4 places in 10, and names in camelCase at under 2. */
-const LEAST_CHANGE_RATE = 0.27;
+/** Random letters and digits have a surprise at nearly 6 places in 10, and names in camelCase at about 2. */
+const LEAST_SURPRISE_RATE = 0.3;
+/** People's passwords and generated ones have these alike. */
+const PASSWORD_SIGNS = /[!@#$%^&*?]/g;
 
-type Sort = 'lower' | 'upper' | 'digit' | 'other';
+const SORTS = { lower: /[a-z]/, upper: /[A-Z]/, digit: /\d/ };
+type Sort = keyof typeof SORTS | undefined;
 
-function sortOf(character: string): Sort {
-  if (character >= 'a' && character <= 'z') return 'lower';
-  if (character >= 'A' && character <= 'Z') return 'upper';
-  return character >= '0' && character <= '9' ? 'digit' : 'other';
-}
+const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+const SORT_OF = ASCII.map(
+  (sign): Sort => (['lower', 'upper', 'digit'] as const).find((sort) => SORTS[sort].test(sign)),
+);
+const IS_CONSONANT = ASCII.map((sign) => /[b-df-hj-np-tv-xz]/i.test(sign));
 
-/** Whether a machine made it, rather than a person from words. */
+/** Whether a machine made it, rather than a person from words. A surprise is a change of sort, or a third consonant. */
 export function looksRandom(value: string): boolean {
-  const sample = value.slice(0, SAMPLE_LENGTH);
+  const sample = value.slice(0, SAMPLE_LENGTH).replace(PASSWORD_SIGNS, '');
   if (HEX.test(sample)) return true;
-  let changes = 0;
-  let previous: Sort = 'other';
+  let [changes, clusters, consonants] = [0, 0, 0];
+  let previous: Sort;
   for (let at = 0; at < sample.length; at++) {
-    const sort = sortOf(sample.charAt(at));
+    const code = sample.charCodeAt(at);
+    const sort = SORT_OF[code];
     const continuesWord = sort === previous || (previous === 'upper' && sort === 'lower');
-    if (!continuesWord && sort !== 'other' && previous !== 'other') changes++;
+    if (!continuesWord && sort && previous) changes++;
+    consonants = IS_CONSONANT[code] ? (continuesWord ? consonants : 0) + 1 : 0;
+    if (consonants >= 3) clusters++;
     previous = sort;
   }
-  return changes > 0 && changes >= sample.length * LEAST_CHANGE_RATE;
+  // With no change at all it is filler, or the alphabet.
+  return changes > 0 && changes + clusters >= sample.length * LEAST_SURPRISE_RATE;
 }
 
 export function isUuid(value: string): boolean {

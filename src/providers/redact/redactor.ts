@@ -35,7 +35,7 @@ export class Redactor {
   redact(value: Json, cwd: string): Json {
     this.#learn(this.#files.readChanged(cwd));
     return mapStrings(value, {
-      text: (text, field) => (field && isMedia(text, field) ? text : this.#mask(text, field?.key)),
+      text: (text, field) => (field && isMedia(text, field) ? text : this.#mask(text, field && nameOf(field))),
       key: (key) => this.#mask(key),
       list: (items) => this.#maskKeyLines(items),
     });
@@ -71,6 +71,11 @@ export class Redactor {
       return lines.slice(first, next).join('\n');
     });
   }
+}
+
+/** Lists of variables and of parameters give each name beside its value. */
+function nameOf({ key, owner }: Field): string {
+  return (key === 'value' || key === 'Value' ? asText(owner.name ?? owner.Name ?? owner.key) : undefined) ?? key;
 }
 
 const MEDIA_FIELDS = new Set(['data', 'base64', 'blob', 'stdout', 'url', 'image_url']);

@@ -9,12 +9,6 @@ export interface Span {
 /** Adds the secrets of one sort to `spans`, in time proportional to the text. */
 export type Finder = (text: string, spans: Span[]) => void;
 
-/** Matches any of the texts, the longest first. */
-export function anyOf(texts: Iterable<string>): RegExp {
-  const literals = [...texts].sort((a, b) => b.length - a.length).map((text) => text.replace(/[^\w\s]/g, '\\$&'));
-  return new RegExp(literals.join('|') || '(?!)', 'g');
-}
-
 /** The match of a sticky pattern at `index`, or the first match of a global one from there. */
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
