@@ -22,6 +22,7 @@ test.each([
   'tools.txt',
   'spellings.txt',
   'everyday.txt',
+  'ecosystems.txt',
 ])('each case in %s is allowed, or blocked by its rule', (name) => {
   const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));
   expect(cases.length).toBeGreaterThan(200);

@@ -1,4 +1,4 @@
-// The words that the analysis works out, beside those of the real bash. Only printf is ever run.
+// The words that the analysis works out, beside those of the real bash. Only printf and cat are ever run.
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -37,4 +37,18 @@ test('words expand as they do in bash', () => {
         .join(''),
     );
   expect(words.map((each, at) => [each, ours[at]])).toEqual(words.map((each, at) => [each, real[at]]));
+});
+
+test('here-documents expand as they do in bash', () => {
+  const folder = scratchFolder();
+  const env = { HOME: '/home/user', PATH: '/usr/bin:/bin' };
+  const pieces = ` |\n|"|'|$ |$p/|\${s}|$e.|$2|\\$p|\\\\|\\\`|\\n|\\\n|\${p%/*}|$(echo "$s")`.split('|');
+  const bodies = fc.sample(fc.array(fc.constantFrom(...pieces), { maxLength: 5 }), { seed: 20, numRuns: 150 });
+  const script = (program: string) =>
+    [SET_UP, ...bodies.map((body) => `${program} <<END\n<${body.join('')}>\nEND`)].join('\n');
+  const surroundings = { home: env.HOME, projectRoot: folder, env, links: new LinkFollower(folder) };
+  const { queries } = analyse({ command: script('psql') }, folder, surroundings);
+  expect(queries.map(({ text }) => text).join('')).toBe(
+    execFileSync('bash', ['-c', script('cat')], { cwd: folder, env, encoding: 'utf8' }),
+  );
 });

@@ -5,7 +5,7 @@ import { expandHome } from './facts/paths.ts';
 import { LimitReached, Recorder, type Surroundings } from './facts/recorder.ts';
 import { withoutMarks } from './facts/text.ts';
 import { quote } from './programs/program.ts';
-import { searchTree } from './programs/readers.ts';
+import { searchTree } from './programs/searchers.ts';
 import { Shell } from './shell/shell.ts';
 import { Variables } from './shell/variables.ts';
 import { walkScript } from './shell/walk.ts';

@@ -1,7 +1,7 @@
 // What the functions of the standard libraries do to files, processes and databases, by the function's last name.
 import type { Access } from '../facts/facts.ts';
 import { expandHome, parentOf } from '../facts/paths.ts';
-import { asGlob, DEEP, DOWNLOADED, FRESH, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { asGlob, byName, DEEP, DOWNLOADED, FRESH, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import type { Run } from '../programs/program.ts';
 import { variableValues } from '../shell/parameters.ts';
 import { CLOUD_CALLS } from './cloud-calls.ts';
@@ -31,7 +31,7 @@ export interface FunctionCall {
 /** Returns the call's value, if anything is known of it. */
 export type Behaviour = (call: FunctionCall) => string | undefined;
 
-const first = ({ args }: FunctionCall) => args[0]?.text ?? UNKNOWN;
+const first = ({ args, named }: FunctionCall) => (args[0] ?? named.get('path') ?? named.get('file'))?.text ?? UNKNOWN;
 
 /** The path that a call is about: `Path(p).unlink()` has it before the dot, and `os.unlink(p)` after. */
 function subject(call: FunctionCall): string {
@@ -120,6 +120,20 @@ function query(call: FunctionCall): undefined {
   if (!database.endsWith('/')) call.runner.shell.query('sql', first(call), database);
 }
 
+/** A driver's call that does what this statement does. */
+function states(language: 'mongo' | 'redis', statement: string): Behaviour {
+  return ({ runner }) => void runner.shell.query(language, statement, language);
+}
+
+/** A connection stands for its database, unless the address could hold a password. */
+function connect(call: FunctionCall): string | undefined {
+  if (call.args.length === 0) return call.receiver?.name === 'duckdb' ? ':memory:' : call.receiver?.text;
+  const address = first(call)
+    .replace(/^sqlite:\/\/$/, ':memory:')
+    .replace(/^sqlite:\/\/\//, '');
+  return /[@=]/.test(address) ? undefined : address;
+}
+
 /** A format string with its places filled in order. */
 export function filledIn(format: string, place: RegExp, values: readonly string[], { shell }: Runner): string {
   shell.recorder.spend(format.length);
@@ -130,7 +144,7 @@ const PROCESS_MODULES = /^(?:|os|subprocess|sp|child_process|childProcess|cp|pty
 const FILE_MODULES = /^(?:|os|shutil|fs|fse|fsp|promises|fs-extra|File|FileUtils|IO|Deno|Bun)$/;
 const spawns = onModules(PROCESS_MODULES, spawn);
 
-const TABLE: Readonly<Record<string, Behaviour>> = {
+export const BEHAVIOURS = byName<Behaviour>({
   ...CLOUD_CALLS,
   'rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree rimraf rimrafSync': touches(
     'delete',
@@ -159,9 +173,13 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
     if (first(call).startsWith(DOWNLOADED)) call.runner.shell.runDownload();
     return call.receiver && !PROCESS_MODULES.test(call.receiver.name ?? '?') ? query(call) : spawn(call);
   },
-  'execute executescript query $executeRawUnsafe': query,
-  'connect Database DatabaseSync': (call) => (/^[^@=]*$/.test(first(call)) ? first(call) : undefined),
-  'cursor decode strip trim toString as_posix text': ({ receiver }) => receiver?.text,
+  'execute executescript exec_driver_sql query prepare $executeRaw $executeRawUnsafe': query,
+  raw: (call) => (call.receiver?.name === 'String' ? first(call) : query(call)),
+  'connect begin create_engine Database DatabaseSync better-sqlite3': connect,
+  'dropDatabase drop_database dropCollection drop_collection': states('mongo', 'db.dropDatabase()'),
+  'flushall flushAll flushdb flushDb': states('redis', 'FLUSHALL'),
+  'cursor decode strip trim toString as_posix': ({ receiver }) => receiver?.text,
+  'text sql': ({ receiver, args }) => (args[0] ?? receiver)?.text,
   'urlopen fetch': () => DOWNLOADED,
   'get getenv'({ receiver, args: [name, fallback], runner }) {
     if (/^(?:requests|httpx)$/.test(receiver?.name ?? '')) return DOWNLOADED;
@@ -185,7 +203,7 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
   'glob iglob globSync': (call) =>
     subject(call) === first(call) ? asGlob(first(call)) : `${subject(call)}/${asGlob(first(call))}`,
   rglob: (call) => `${subject(call)}/${DEEP}/${asGlob(first(call))}`,
-  iterdir: (call) => `${subject(call)}/${STAR}`,
+  'iterdir scandir': (call) => `${subject(call)}/${STAR}`,
   'listdir readdirSync': () => STAR,
   walk: (call) => `${first(call)}/${DEEP}/${SOME}`,
   format: ({ receiver, args, runner }) =>
@@ -196,8 +214,4 @@ const TABLE: Readonly<Record<string, Behaviour>> = {
       args.map(({ text }) => text),
       runner,
     ),
-};
-
-export const BEHAVIOURS: ReadonlyMap<string, Behaviour> = new Map(
-  Object.entries(TABLE).flatMap(([list, behaviour]) => list.split(' ').map((name) => [name, behaviour] as const)),
-);
+});

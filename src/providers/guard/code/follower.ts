@@ -17,6 +17,12 @@ const INTERPOLATION: Readonly<Record<Language, RegExp>> = {
 /** The words that may follow a call with no arguments. */
 const MODIFIERS = names('if unless while until for foreach or and do then else end');
 
+const STATEMENT_STARTS = new Set(['\n', ';', 'const', 'let', 'var']);
+/** In Python a statement may follow these on the same line, after a colon. */
+const BLOCK_WORDS = names('else try except finally');
+const TYPE_SIGNS = names('[ ] < > , . |');
+const LONGEST_TYPE = 24;
+
 export class Follower {
   readonly #pass: Pass;
   readonly #tokens: readonly Token[];
@@ -46,7 +52,8 @@ export class Follower {
   }
 
   #take(...texts: string[]): boolean {
-    const found = texts.some((text) => this.#is(text));
+    const token = this.#tokens[this.#at];
+    const found = token !== undefined && texts.includes(token.text) && isToken(token, token.text);
     if (found) this.#at++;
     return found;
   }
@@ -61,23 +68,16 @@ export class Follower {
         token && !(closer && this.#take(closer));
         token = this.#tokens[this.#at]
       ) {
-        const assigns = this.#is('=', 1);
-        const binds = token.kind === 'name' && (assigns || this.#is('of', 1));
         if (this.#is('for')) this.#loopHead();
         else if (this.#take('return')) this.#returned = this.#expression();
-        else if (binds || (token.kind === 'name' && closer === '}' && this.#is(':', 1))) {
-          this.#at += 2;
-          const value = this.#expression();
-          named.set(token.text, value);
-          // `const { rmSync: wipe } = fs` gives a function another name.
-          if (!binds && value.name && BEHAVIOURS.has(token.text))
-            this.#pass.variables.set(value.name, { text: UNKNOWN, name: token.text });
-          if (binds) this.#pass.variables.set(token.text, assigns ? value : this.#pass.element(value));
-        } else if (this.#take('{')) this.#group('}', named);
+        else if (this.#field(token, closer, named) || this.#assignment(token, closer)) continue;
+        else if (this.#take('{')) this.#group('}', named);
         else if (token.kind === 'symbol' && !CLOSERS[token.text]) this.#at++;
         else {
           const spread = isSpread(this.#tokens[this.#at - 1]);
+          const shorthand = closer === '}' && (this.#is(',', 1) || this.#is('}', 1));
           const value = this.#expression();
+          if (shorthand) named.set(token.text, value);
           if (this.#take('as')) this.#pass.variables.set(this.#tokens[this.#at]?.text ?? '', value);
           if (value.name && this.#take('=')) this.#pass.variables.set(`.${value.name}`, this.#expression());
           for (const each of spread && value.items ? value.items.map((text) => ({ text })) : [value]) args.push(each);
@@ -85,6 +85,60 @@ export class Follower {
       }
       return { args, named };
     });
+  }
+
+  /** Reads an object's field or a keyword argument, if one starts here. Neither sets a variable. */
+  #field({ kind, text }: Token, closer: string | undefined, named: Map<string, Value>): boolean {
+    const isKeyword = closer === ')' && this.#pass.language === 'python' && this.#is('=', 1);
+    if (kind === 'symbol' || !(isKeyword || (closer === '}' && this.#is(':', 1) && !this.#is('=', 3)))) return false;
+    this.#at += 2;
+    const value = this.#expression();
+    named.set(text, value);
+    // `const { rmSync: wipe } = fs` gives a function another name.
+    if (!isKeyword && kind === 'name' && value.name && BEHAVIOURS.has(text))
+      this.#pass.variables.set(value.name, { text: UNKNOWN, name: text });
+    return true;
+  }
+
+  /** Reads `a = …`, `a: Type = …`, `a += …`, `a /= …`, `a of …` or `a, b = …, …`, if one starts here. */
+  #assignment({ kind, text }: Token, closer: string | undefined): boolean {
+    if (kind !== 'name') return false;
+    const { variables, element, language } = this.#pass;
+    const previous = this.#tokens[this.#at - 1]?.text ?? ';';
+    const after = (length: number) => {
+      this.#at += length;
+      return this.#expression();
+    };
+    const startsStatement = STATEMENT_STARTS.has(previous) && !BLOCK_WORDS.has(text);
+    const typed = startsStatement && this.#is(':', 1) ? this.#typedLength() : 0;
+    const old = variables.get(text) ?? NOTHING_KNOWN;
+    this.#pass.runner.shell.recorder.spend(old.items?.length ?? 0);
+    if (this.#is('=', 1)) variables.set(text, after(2));
+    else if (this.#is('of', 1)) variables.set(text, element(after(2)));
+    else if (this.#is('+', 1) && this.#is('=', 2)) variables.set(text, sumOf(old, after(3)));
+    else if (this.#is('/', 1) && this.#is('=', 2)) variables.set(text, { text: `${old.text}/${after(3).text}` });
+    else if (typed > 0) variables.set(text, after(typed));
+    else return startsStatement && language === 'python' && !closer && this.#unpacking();
+    return true;
+  }
+
+  /** How many tokens `a: list[str] =` has, or 0 if that is not what stands here. */
+  #typedLength(): number {
+    const ahead = this.#tokens.slice(this.#at + 2, this.#at + LONGEST_TYPE);
+    const end = ahead.findIndex(({ kind, text }) => kind !== 'name' && !TYPE_SIGNS.has(text));
+    return end > 0 && isToken(ahead[end], '=') ? end + 3 : 0;
+  }
+
+  #unpacking(): boolean {
+    let last = 0;
+    while (this.#is(',', last + 1)) last += 2;
+    if (!this.#is('=', last + 1)) return false;
+    const targets = this.#tokens.slice(this.#at, this.#at + last + 1).filter((_, at) => at % 2 === 0);
+    this.#at += last + 2;
+    const { args } = this.#bareArguments();
+    const values = args.length > 1 ? args : (args[0]?.items?.map((text) => ({ text })) ?? []);
+    for (const [at, { text }] of targets.entries()) this.#pass.variables.set(text, values[at] ?? NOTHING_KNOWN);
+    return true;
   }
 
   /** `for a, b in VALUE`: the first name gets the value, and the others stand for plain names, as with `os.walk`. */
@@ -167,14 +221,16 @@ export class Follower {
         value = memberOf(this.#pass, receiver, member);
         continue;
       } else return value;
-      member = undefined;
+      // A module may itself be a function.
+      member = member === 'require' ? value.name : undefined;
     }
   }
 
-  /** Perl and Ruby may leave out a call's brackets. */
+  /** Perl and Ruby may leave out a call's brackets, and so does a tagged template. */
   #takesBareArguments(): boolean {
     const { kind, text = '' } = this.#tokens[this.#at] ?? {};
     const known = BEHAVIOURS.has(this.#tokens[this.#at - 1]?.text ?? '');
+    if (this.#pass.language === 'javascript') return known && kind === 'template';
     return (
       known &&
       (this.#pass.language === 'perl' || this.#pass.language === 'ruby') &&

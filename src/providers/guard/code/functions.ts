@@ -5,13 +5,13 @@ interface Parameter {
   readonly name: string;
   /** It takes all the remaining arguments, as a list. */
   readonly gathers: boolean;
+  /** The code of its default value, if it has one. */
+  readonly fallback: readonly Token[];
 }
 
 export interface Definition {
   readonly name: string;
   readonly parameters: readonly Parameter[];
-  /** What stands between the brackets, with any default values. */
-  readonly signature: readonly Token[];
   readonly body: readonly Token[];
   /** Its body is one expression, which it returns. */
   readonly short: boolean;
@@ -82,10 +82,16 @@ function javascriptExtent(tokens: readonly Token[], at: number): Extent | undefi
 
 function parametersIn(signature: readonly Token[]): Parameter[] {
   const parameters: Parameter[] = [];
-  for (let at = 0; at < signature.length; at = scan(signature, at, (place) => isToken(signature[place], ',')) + 1) {
+  for (let at = 0; at < signature.length; ) {
     while (isToken(signature[at], '\n')) at++;
-    const gathers = isSpread(signature[at]);
-    parameters.push({ name: signature[at + Number(gathers)]?.text ?? '', gathers });
+    const own = signature.slice(
+      at,
+      scan(signature, at, (place) => isToken(signature[place], ',')),
+    );
+    const gathers = isSpread(own[0]);
+    const fallback = own.slice(scan(own, 0, (place) => isToken(own[place], '=')) + 1);
+    parameters.push({ name: own[Number(gathers)]?.text ?? '', gathers, fallback });
+    at += own.length + 1;
   }
   return parameters;
 }
@@ -97,9 +103,8 @@ export function liftFunctions(language: Language, tokens: readonly Token[]): { r
   for (let at = 0, token = tokens[0]; token; token = tokens[at]) {
     const extent = token.kind === 'name' ? extentAt?.(tokens, at) : undefined;
     if (extent) {
-      const signature = tokens.slice(...extent.signature);
       const [name, body] = [tokens[extent.name]?.text ?? '', tokens.slice(...extent.body)];
-      lifted.push({ name, parameters: parametersIn(signature), signature, body, short: extent.short });
+      lifted.push({ name, parameters: parametersIn(tokens.slice(...extent.signature)), body, short: extent.short });
     }
     rest.push(extent ? { ...token, kind: 'symbol', text: ';' } : token);
     at = extent ? extent.body[1] : at + 1;

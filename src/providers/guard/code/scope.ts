@@ -52,14 +52,13 @@ export class Functions {
   }
 
   #enter(definition: Definition, given?: Group): Value {
-    const { parameters, signature, body, short } = definition;
+    const { parameters, body, short } = definition;
     const outer = parameters.map(({ name }) => [name, this.#variables.get(name)] as const);
     for (const { name } of parameters) this.#variables.delete(name);
     this.#active.add(definition);
-    this.#follow(signature, false);
-    for (const [at, { name, gathers }] of parameters.entries()) {
+    for (const [at, { name, gathers, fallback }] of parameters.entries()) {
       const value = given && (gathers ? listOf(given.args.slice(at)) : (given.args[at] ?? given.named.get(name)));
-      if (value) this.#variables.set(name, value);
+      if (value || fallback.length > 0) this.#variables.set(name, value ?? this.#follow(fallback, true));
     }
     const result = this.#follow(body, short);
     this.#active.delete(definition);

@@ -75,7 +75,8 @@ export function tokenise(language: Language, source: string): Token[] {
       at = end + quote.length;
     } else {
       const name = matchAt(NAME, source, at);
-      const startsValue = last === undefined || (last.kind === 'symbol' && !')]'.includes(last.text));
+      const startsValue =
+        last === undefined || isToken(last, 'return') || (last.kind === 'symbol' && !')]'.includes(last.text));
       const pattern =
         character === '/' && language !== 'python' && startsValue ? matchAt(REGULAR_EXPRESSION, source, at) : undefined;
       const text = name ?? pattern ?? matchAt(OPERATOR, source, at) ?? character;

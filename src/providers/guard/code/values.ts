@@ -45,7 +45,7 @@ export function memberOf(pass: Pass, owner: Value, key: string): Value {
   const field = owner.fields?.get(key) ?? pass.variables.get(`.${key}`);
   if (field) return field;
   if (owner.text.startsWith(BUCKET) && /^(?:objects|object_versions)$/.test(key)) return owner;
-  if (key === 'name' && owner.name === undefined) return { text: owner.text };
+  if ((key === 'name' || key === 'path') && owner.name === undefined) return { text: owner.text };
   if (key === 'parent') return { text: owner.text === UNKNOWN ? UNKNOWN : parentOf(shell.resolve(owner.text)) };
   if (key === 'home' && owner.name === 'Dir') return { text: shell.home };
   const item = /^\d+$/.test(key) ? owner.items?.[Number(key)] : undefined;

@@ -118,9 +118,14 @@ function pointedAt(file: string): string | undefined {
   return text && resolvePath(parentOf(file), text.replace(/^gitdir: /, '').trim());
 }
 
+/** Where the worktree at `root` keeps its own state, such as its index. */
+export function ownGitFolder(root: string): string {
+  return pointedAt(`${root}/.git`) ?? `${root}/.git`;
+}
+
 /** The folder that all the worktrees of the repository at `root` share. */
 export function commonGitFolder(root: string): string {
-  const own = pointedAt(`${root}/.git`) ?? `${root}/.git`;
+  const own = ownGitFolder(root);
   return pointedAt(`${own}/commondir`) ?? own;
 }
 

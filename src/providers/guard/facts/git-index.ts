@@ -1,8 +1,7 @@
 // Git's index, read to tell whether a tracked file has been edited. The format is in gitformat-index(5).
 import { readFileSync } from 'node:fs';
 import { attempt } from '../../../process/attempt.ts';
-import { statusOf } from './disk.ts';
-import { resolvePath } from './paths.ts';
+import { ownGitFolder, statusOf } from './disk.ts';
 
 const LARGEST_READ = 16 * 1024 * 1024;
 const HEADER_BYTES = 12;
@@ -50,8 +49,7 @@ function isEdited(path: string, entry: Buffer): boolean {
 
 /** Whether a tracked file that `isNamed` has changes that are not staged. False if the index cannot be read. */
 export function hasUnstagedChange(project: string, isNamed: (path: string) => boolean): boolean {
-  const worktree = /^gitdir: (.+)/.exec(smallFile(`${project}/.git`)?.toString() ?? '')?.[1];
-  const index = smallFile(`${resolvePath(project, worktree ?? '.git')}/index`);
+  const index = smallFile(`${ownGitFolder(project)}/index`);
   const search = () => {
     for (const { name, entry } of index ? entriesOf(index) : []) {
       if (isNamed(`${project}/${name}`) && isEdited(`${project}/${name}`, entry)) return true;

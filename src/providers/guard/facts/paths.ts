@@ -52,11 +52,13 @@ function matchSequence(
   return next === pattern.length;
 }
 
+export function matchesText(pattern: string, text: string): boolean {
+  return matchSequence(pattern, text, STAR, (expected, given) => expected === ONE || expected === given);
+}
+
 /** As in a shell, a wildcard does not match a leading dot. */
 export function matchesName(pattern: string, name: string): boolean {
-  if (pattern === name) return true;
-  if (name[0] === '.' && pattern[0] !== '.') return false;
-  return matchSequence(pattern, name, STAR, (expected, given) => expected === ONE || expected === given);
+  return pattern === name || ((name[0] !== '.' || pattern[0] === '.') && matchesText(pattern, name));
 }
 
 export function matchesPath(pattern: string, path: string): boolean {

@@ -20,6 +20,9 @@ export const QUOTED = '\uFDD7';
 /** The random part of a name that this same call makes, as `mktemp` does. Nothing of value was there before. */
 export const FRESH = '\uFDD8';
 
+/** What a filter prints that cuts each line at its `=`. It hides the values only if every line has that form. */
+export const NAMES_ONLY = SOME + SOME;
+
 const MARKS = /[\uFDD0-\uFDD8]/g;
 const SHOWN: Readonly<Record<string, string>> = { [STAR]: '*', [ONE]: '?', [DEEP]: '**', [BREAK]: ' ', [QUOTED]: '' };
 
@@ -52,6 +55,22 @@ export function asGlob(pattern: string): string {
 /** A table's list of names, written with spaces between them. */
 export function names(list: string): ReadonlySet<string> {
   return new Set(list.split(/\s+/).filter(Boolean));
+}
+
+/** A table whose keys are such lists. */
+export function byName<Entry>(table: Readonly<Record<string, Entry>>): ReadonlyMap<string, Entry> {
+  return new Map(Object.entries(table).flatMap(([list, entry]) => [...names(list)].map((name) => [name, entry])));
+}
+
+/** `NAME=value` as its two halves. */
+export function splitAssignment(word: string): [name: string, value: string] | undefined {
+  const equals = word.indexOf('=');
+  return equals > 0 ? [word.slice(0, equals), word.slice(equals + 1)] : undefined;
+}
+
+/** An address without its user and password. */
+export function withoutLogin(address: string): string {
+  return address.replace(/^(\w+:\/\/)[^/]*@/, '$1');
 }
 
 export function lines(text: string): string[] {

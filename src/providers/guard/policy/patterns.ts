@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { isWithin } from '../../../engine/paths.ts';
 import { realPath } from '../facts/disk.ts';
 import type { CommandFact } from '../facts/facts.ts';
-import { baseName, expandHome, matchesName, resolvePath } from '../facts/paths.ts';
+import { baseName, expandHome, matchesText, resolvePath } from '../facts/paths.ts';
 import { STAR, shown } from '../facts/text.ts';
 
 const GLOB_OPTIONS = { dot: true, strictBrackets: true, nonegate: true, noextglob: true };
@@ -36,8 +36,7 @@ function wordMatcher(word: string): (arg: string) => boolean {
     return (arg) => arg === word || (/^-[a-zA-Z]+$/.test(arg) && [...word].every((letter) => arg.includes(letter)));
   }
   const pattern = word.replaceAll('*', STAR);
-  // The prefix turns off the rule about a leading dot, which holds only for file names.
-  return (arg) => matchesName(`_${pattern}`, `_${arg}`) || (word[0] === '-' && arg.startsWith(`${word}=`));
+  return (arg) => matchesText(pattern, arg) || (word[0] === '-' && arg.startsWith(`${word}=`));
 }
 
 /** The program must be the same, its words must come in this order, and its options may stand anywhere. */

@@ -1,6 +1,5 @@
 // Database clients, and the statements that reach them by argument, by file or on their input.
-import type { QueryFact } from '../facts/facts.ts';
-import { REMOTE_HOME } from '../facts/facts.ts';
+import { type QueryFact, REMOTE_HOME } from '../facts/facts.ts';
 import { SOME, shown } from '../facts/text.ts';
 import { flagsOf, leadingOptions, options } from './options.ts';
 import { each, type Program, type ProgramTable } from './program.ts';
@@ -77,6 +76,8 @@ function underVerb(verbs: RegExp): Program {
   return (run) => (run.args.some((arg) => verbs.test(arg)) ? statementOperands(run) : undefined);
 }
 
+const dbConsole = underVerb(/^(?:db|dbconsole|dbshell)$/);
+
 /** For a tool that drops what its last operand names: always, or under one of these subcommands. */
 function dropper(verbs?: RegExp): Program {
   return ({ args, shell }) => {
@@ -114,7 +115,12 @@ export const DATABASES: ProgramTable = {
   ),
   ...each('sqlplus prisma', client({ file: '--file' })),
   ...each('bq turso wrangler influx cypher-shell snow impala-shell ysqlsh vsql isql db2 sql', statementOperands),
-  ...each('rails django-admin supabase dolt pscale', underVerb(/^(?:db|dbconsole|dbshell|sql|shell)$/)),
+  ...each('supabase dolt pscale', underVerb(/^(?:db|sql|shell)$/)),
+  rails: (run) =>
+    /^r(?:unner)?$/.test(run.args[0] ?? '') ? run.exec(['ruby', '-e', run.args.at(-1) ?? '']) : dbConsole(run),
+  ...each('django-admin manage.py', (run) =>
+    run.args[0] === 'shell' ? run.exec(['python', ...run.args.slice(1)]) : dbConsole(run),
+  ),
   heroku(run) {
     const [verb, ...command] = herokuOptions(run.args).operands;
     if (verb !== 'run') return statementOperands(run);

@@ -13,7 +13,7 @@ const SHORT_IN_PLACE = /^-[wiI]$/;
 const FORMATTER = /fmt|format|prettier|tidy|beautify|^(?:json|yapf|autopep8)$/;
 
 /** For a program that has no table: an option such as `--write` says that it changes the files that it is given. */
-export const unlisted: Program = (run) => {
+export const inPlaceOption: Program = (run) => {
   const { name, args } = run;
   if (args.some((arg) => IN_PLACE.test(arg) || (SHORT_IN_PLACE.test(arg) && FORMATTER.test(name))))
     edit(run, flagsOf(args).operands);

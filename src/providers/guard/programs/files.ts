@@ -1,12 +1,11 @@
 // Programs that delete, write, copy or pack files.
 import { statusOf } from '../facts/disk.ts';
 import { baseName, parentOf, resolvePath } from '../facts/paths.ts';
-import { asGlob, hasGlob, SOME, STAR } from '../facts/text.ts';
+import { asGlob, hasGlob, SOME, STAR, splitAssignment } from '../facts/text.ts';
 import type { Shell } from '../shell/shell.ts';
 import { edit } from './editors.ts';
 import { flagsOf, type Options, options } from './options.ts';
 import { each, type Program, type ProgramTable, type Run } from './program.ts';
-import { splitAssignment } from './shell-builtins.ts';
 
 function rm({ args, shell }: Run): string {
   const given = flagsOf(args);
@@ -52,6 +51,7 @@ function copy({ name, args, shell }: Run): string {
     // A copy that spares an existing file can at most create one, as appending can.
     shell.touch(keepsExisting ? 'append' : 'write', target, { counterpart: source });
     const made = shell.resolve(target);
+    if (shell.recorder.contents.has(shell.resolve(source))) shell.remember(target, shell.contentOf(source));
     if (name === 'ln')
       shell.recorder.links.set(made, resolvePath(given.has('-s', '--symbolic') ? parentOf(made) : shell.cwd, source));
     else shell.recorder.originals.set(made, [shell.resolve(source)]);
@@ -148,9 +148,8 @@ export const FILE_CHANGERS: ProgramTable = {
   ...each('dd dcfldd dc3dd', dd),
   tar,
   zip({ args, shell }) {
-    const [archive, ...members] = zipOptions(
-      args.slice(0, args.includes('-x') ? args.indexOf('-x') : undefined),
-    ).operands;
+    const excluded = args.findIndex((arg) => arg === '-x' || arg === '--exclude');
+    const [archive, ...members] = zipOptions(excluded < 0 ? args : args.slice(0, excluded)).operands;
     return pack(shell, archive, members);
   },
   ...each('gzip bzip2 xz zstd', (run) => {

@@ -2,7 +2,7 @@
 import { asGlob, DEEP, hasGlob, names, SOME, STAR } from '../facts/text.ts';
 import { options } from './options.ts';
 import { each, type ProgramTable, type Run } from './program.ts';
-import { fillIn } from './wrappers.ts';
+import { fillIn } from './xargs.ts';
 
 const NAME_TESTS = names('-name -iname');
 const PATH_TESTS = names('-path -ipath -wholename -iwholename');

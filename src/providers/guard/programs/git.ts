@@ -1,28 +1,24 @@
 import { isWithin } from '../../../engine/paths.ts';
 import { CONTAINER_WORKDIR, type CommandFact } from '../facts/facts.ts';
 import { parentOf, resolvePath } from '../facts/paths.ts';
-import { asGlob, DEEP, SOME, STAR, UNKNOWN } from '../facts/text.ts';
+import { asGlob, byName, DEEP, SOME, STAR, splitAssignment, UNKNOWN } from '../facts/text.ts';
 import { applyPatch } from './files.ts';
-import { leadingOptions, type Options, options } from './options.ts';
+import { flagsOf, leadingOptions, type Options, options } from './options.ts';
 import { type ProgramTable, quote, type Run } from './program.ts';
-import { splitAssignment } from './shell-builtins.ts';
 
 const globalOptions = leadingOptions('-C -c --git-dir --work-tree --namespace --config-env');
 const leading = leadingOptions();
-const VERB_OPTIONS = new Map(
-  Object.entries({
-    checkout: '-b -B --orphan --conflict',
-    switch: '-c -C --create --force-create --orphan',
-    restore: '-s --source',
-    clean: '-e --exclude',
-    push: '-o --push-option --repo --receive-pack --exec',
-    stash: '-m --message',
-    rebase: '-x --exec --onto',
-    grep: '-e -f -A -B -C -m',
-    log: '-S -G -n --grep --author --since',
-  }).map(([verb, valued]) => [verb, options(valued)]),
-);
-const plainOptions = options();
+const VERB_OPTIONS = byName({
+  checkout: options('-b -B --orphan --conflict'),
+  switch: options('-c -C --create --force-create --orphan'),
+  restore: options('-s --source'),
+  clean: options('-e --exclude'),
+  push: options('-o --push-option --repo --receive-pack --exec'),
+  stash: options('-m --message'),
+  rebase: options('-x --exec --onto'),
+  grep: options('-e -f -A -B -C -m'),
+  'log diff show': options('-S -G -n --grep --author --since'),
+});
 
 export interface GitCommand {
   readonly verb: string;
@@ -41,7 +37,7 @@ export function parseGit({ args: all, cwd }: Pick<CommandFact, 'args' | 'cwd'>):
     ...global.values('-C').slice(-8),
     global.value('--work-tree') ?? parentOf(global.value('--git-dir') ?? '.'),
   ];
-  const given = (VERB_OPTIONS.get(verb) ?? plainOptions)(args);
+  const given = (VERB_OPTIONS.get(verb) ?? flagsOf)(args);
   return { verb, args, given, folder: steps.reduce(resolvePath, cwd), settings: global.values('-c') };
 }
 

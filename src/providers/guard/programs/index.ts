@@ -1,7 +1,7 @@
 import { CONTAINERS } from './containers.ts';
 import { DATABASES } from './databases.ts';
 import { DISKS } from './disks.ts';
-import { EDITORS, unlisted } from './editors.ts';
+import { EDITORS, inPlaceOption } from './editors.ts';
 import { FILE_CHANGERS } from './files.ts';
 import { FINDERS } from './find.ts';
 import { GIT } from './git.ts';
@@ -10,15 +10,21 @@ import { NETWORK } from './network.ts';
 import { PRINTERS } from './printers.ts';
 import type { Program } from './program.ts';
 import { READERS } from './readers.ts';
+import { REMOTE } from './remote.ts';
+import { execSubcommand, RUNNERS } from './runners.ts';
 import { SHELL_BUILTINS } from './shell-builtins.ts';
 import { SHELLS } from './shells.ts';
 import { WRAPPERS } from './wrappers.ts';
+import { XARGS } from './xargs.ts';
 
 const PROGRAMS = new Map(
   [
     SHELL_BUILTINS,
     SHELLS,
     WRAPPERS,
+    RUNNERS,
+    XARGS,
+    REMOTE,
     CONTAINERS,
     INTERPRETERS,
     PRINTERS,
@@ -32,6 +38,8 @@ const PROGRAMS = new Map(
     DISKS,
   ].flatMap((table) => Object.entries(table)),
 );
+
+const unlisted: Program = (run) => execSubcommand(run) ?? inPlaceOption(run);
 
 /** Also finds `python3.12` under `python`, `mkfs.ext4` under `mkfs`, and Homebrew's `grm` under `rm`. */
 export function programNamed(name: string): Program {

@@ -3,10 +3,10 @@ import { REMOTE_HOME } from '../facts/facts.ts';
 import { baseName, segmentsOf } from '../facts/paths.ts';
 import { DOWNLOADED, SOME, STAR } from '../facts/text.ts';
 import type { Shell } from '../shell/shell.ts';
-import { toolSsh } from './containers.ts';
 import { landing } from './files.ts';
 import { flagsOf, options } from './options.ts';
 import { each, type ProgramTable, type Run } from './program.ts';
+import { toolSsh } from './remote.ts';
 
 const CURL_DATA = ['-d', '--data', '--data-binary', '--data-ascii', '--data-urlencode', '--json', '-H', '--header'];
 const curlOptions =

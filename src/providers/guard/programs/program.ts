@@ -1,4 +1,4 @@
-import { DOWNLOADED, UNKNOWN } from '../facts/text.ts';
+import { DOWNLOADED, SOME, STAR, UNKNOWN } from '../facts/text.ts';
 import type { Shell } from '../shell/shell.ts';
 
 /** One program being started. */
@@ -27,6 +27,17 @@ export function each(list: string, program: Program): ProgramTable {
 /** Whatever is made from a download is still a download. */
 export function unknownOutput(input: string | undefined): string {
   return input?.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN;
+}
+
+/** Records the reading of `files`, or of the input if there are none, and gives the text. */
+export function read({ shell, stdin }: Run, files: readonly string[]): string {
+  for (const file of files) shell.touch('read', file);
+  return (files.length > 0 ? files : ['-']).map((file) => shell.contentOf(file, stdin)).join('');
+}
+
+/** Passes on some of the lines, so a listing of everything is no longer that. */
+export function narrowed(text: string): string {
+  return text.replaceAll(STAR, SOME);
 }
 
 /** Shell text that expands to exactly these words. */

@@ -1,5 +1,5 @@
 // The commands that change the shell that runs them.
-import { BREAK, lines, UNKNOWN } from '../facts/text.ts';
+import { BREAK, lines, splitAssignment, UNKNOWN } from '../facts/text.ts';
 import { variableValues } from '../shell/parameters.ts';
 import type { Shell } from '../shell/shell.ts';
 import { flagsOf, leadingOptions } from './options.ts';
@@ -15,17 +15,12 @@ function changeFolder(shell: Shell, to: string | undefined): string {
   return '';
 }
 
-/** `NAME=value` as its two halves. */
-export function splitAssignment(word: string): [name: string, value: string] | undefined {
-  const equals = word.indexOf('=');
-  return equals > 0 ? [word.slice(0, equals), word.slice(equals + 1)] : undefined;
-}
-
 function declare({ name, args, shell }: Run): string {
   const given = flagsOf(args);
   for (const operand of given.operands) {
     const [variable, value] = splitAssignment(operand) ?? [operand];
     const values = value === undefined ? shell.variables.get(variable) : [value];
+    if (name === 'local') shell.locals?.add(variable);
     if (values) shell.variables.set(variable, values, name === 'export' || given.has('-x'));
   }
   return '';
@@ -36,9 +31,10 @@ function read({ args, stdin, shell }: Run): string {
   const given = readOptions(args);
   const variables = [...given.values('-a'), ...given.operands];
   const rows = lines(stdin ?? '');
+  const separator = shell.variables.get('IFS')?.[0]?.trim()[0] ?? /\s+/;
   for (const [at, variable] of (variables.length > 0 ? variables : ['REPLY']).entries()) {
     shell.recorder.spend(stdin?.length ?? 0);
-    const values = variables.length > 1 ? rows.map((row) => row.trim().split(/\s+/)[at] ?? UNKNOWN) : rows;
+    const values = variables.length > 1 ? rows.map((row) => row.trim().split(separator)[at] ?? UNKNOWN) : rows;
     shell.variables.set(variable, values.length > 0 ? values : [UNKNOWN]);
   }
   return '';
@@ -81,7 +77,13 @@ export const SHELL_BUILTINS: ProgramTable = {
     return '';
   },
   eval: ({ args, shell, script }) => script(args.slice(args[0] === '--' ? 1 : 0).join(' '), shell),
-  ...each('source .', ({ args, stdin, shell, script }) => script(shell.contentOf(args[0] ?? '', stdin), shell, '')),
+  ...each('source .', ({ args: [file = '', ...args], stdin, shell, script }) => {
+    const { positional } = shell;
+    if (args.length > 0) shell.positional = args;
+    const output = script(shell.contentOf(file, stdin), shell, '');
+    shell.positional = positional;
+    return output;
+  }),
   trap({ args, shell, script }) {
     shell.recorder.later.push(() => script(leading(args).operands[0] ?? '', shell.fork()));
     return '';

@@ -1,19 +1,11 @@
 import type { CommandFact, Facts } from '../facts/facts.ts';
-import { STAR } from '../facts/text.ts';
+import { byName } from '../facts/text.ts';
 import { kubectlOptions } from '../programs/containers.ts';
+import { hasPhrase, isRehearsal } from './phrases.ts';
 import { eachCommand, once, type Rule } from './rule.ts';
 
-/** For each program, a pattern over its arguments, which are joined by spaces with one more at each end. */
-type Phrases = ReadonlyMap<string, RegExp>;
-
-function phrases(table: Readonly<Record<string, RegExp>>): Phrases {
-  return new Map(
-    Object.entries(table).flatMap(([list, pattern]) => list.split(' ').map((name) => [name, pattern] as const)),
-  );
-}
-
 /** Tearing down a whole stack, project, cluster or managed database. */
-const TEARDOWNS = phrases({
+const TEARDOWNS = byName({
   'terraform tofu terragrunt':
     /^(?: (?!(?:plan|workspace|state|output|show|fmt|init|validate) )\S*)*? destroy(?:-all)? |^(?=.* apply ).* --?destroy(?:=true)? /,
   'pulumi cdk cdktf aws-cdk': /^(?! (?:stack|env|new) )(?!.* (?:preview|config|--preview-only) ).* (?:destroy|down) /,
@@ -25,10 +17,17 @@ const TEARDOWNS = phrases({
   az: /^ (?:group|aks|sql (?:db|server)|(?:postgres|mysql) (?:flexible-)?server) delete /,
   bq: /^(?=.* rm ).* (?:-r|--recursive) /,
   heroku: /^ (?:apps:destroy|pg:reset) /,
+  azd: /^(?!.* --preview ) down /,
+  doctl: /^ (?:(?:kubernetes|k8s) cluster|databases) (?:delete|rm) /,
+  'supabase neonctl': /^ projects delete /,
+  turso: /^ db destroy /,
+  pscale: /^ (?:database|db) delete /,
+  wrangler: /^ d1 delete /,
+  firebase: /^(?= firestore:delete ).* --all-collections /,
   'fly flyctl': /^ (?:apps )?destroy /,
 });
 
-const PURGES = phrases({
+const PURGES = byName({
   // `delete-objects` counts when its list is another command's output, and `sync` when its source is an empty folder.
   'aws awslocal':
     /^(?=.* s3 rm ).* --recursive | s3 rb | s3api delete-bucket |^(?=.* s3api delete-objects ).* --delete \uFDD0|^(?=.* s3 sync ).*(?:\/| )empty[\w-]{0,9}\/? s3:/,
@@ -41,25 +40,9 @@ const PURGES = phrases({
   s3cmd: /^(?=.* (?:del|rm) ).* (?:-r|--recursive) | rb /,
   'mc mcli': /^(?= rm ).* (?:-r|--recursive) |^ rb /,
   wrangler: /^ r2 bucket delete /,
-  rclone: / (?:purge|delete) /,
+  rclone: /^(?!.* -n ).* (?:purge|delete) /,
+  oci: /^ os (?:object bulk-delete|bucket delete) /,
 });
-
-function isRehearsal({ args }: CommandFact): boolean {
-  return args.some((arg) =>
-    /^(?:--?help|-h|help|--dry-?run(?:=(?:client|server|true))?|--generate-cli-skeleton)$/.test(arg),
-  );
-}
-
-/** The options that may stand between a tool's subcommands, with their values. */
-const GLOBAL_OPTIONS =
-  / --(?:region|profile|endpoint-url|output|project|account|subscription|format|configuration)[ =]\S+| --(?:quiet|debug|no-cli-pager)(?= )/g;
-
-function matches(table: Phrases, command: CommandFact): boolean {
-  const pattern = table.get(command.program);
-  if (!pattern || isRehearsal(command) || (command.program === 'rclone' && command.args.includes('-n'))) return false;
-  const words = command.args.map((arg) => arg.replace(/\s/g, '_').replaceAll(STAR, '*'));
-  return pattern.test(` ${words.join(' ')} `.replace(GLOBAL_OPTIONS, ''));
-}
 
 /** What a command is about: its bucket, or else its leading words. An option's value could be a secret. */
 function subjectOf({ program, args }: CommandFact): string {
@@ -79,7 +62,7 @@ const teardownPlans = once(({ commands }: Facts) => {
 function tearsDown(command: CommandFact, facts: Facts): boolean {
   if (!TEARDOWNS.has(command.program)) return false;
   const { args } = command;
-  return matches(TEARDOWNS, command) || (args.includes('apply') && teardownPlans(facts).has(args.at(-1) ?? ''));
+  return hasPhrase(TEARDOWNS, command) || (args.includes('apply') && teardownPlans(facts).has(args.at(-1) ?? ''));
 }
 
 function deletedNamespace(command: CommandFact): string | undefined {
@@ -115,6 +98,6 @@ export const CLOUD_RULES = {
     why: 'This would delete many stored objects at once, perhaps for good.',
     instead: 'List them first, then delete single objects by name, or let the user run it.',
     example: { block: 'aws s3 rm s3://uploads --recursive', allow: 'aws s3 rm s3://uploads/old.png' },
-    find: eachCommand((command) => (matches(PURGES, command) ? subjectOf(command) : undefined)),
+    find: eachCommand((command) => (hasPhrase(PURGES, command) ? subjectOf(command) : undefined)),
   },
 } satisfies Record<string, Rule>;

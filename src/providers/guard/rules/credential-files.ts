@@ -13,6 +13,8 @@ const STORES = `.aws/credentials .netrc _netrc .git-credentials .config/git/cred
   .gnupg/secring.gpg .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .qwen/oauth_creds.json
   .local/share/opencode/auth.json .cache/huggingface/token .config/sops/age/keys.txt .composer/auth.json
   .config/stripe/config.toml .config/doctl/config.yaml .azure/credentials .m2/settings-security.xml
+  .config/containers/auth.json .config/github-copilot/apps.json .config/github-copilot/hosts.json .huggingface/token
+  .kaggle/kaggle.json .pulumi/credentials.json .databrickscfg .fly/config.yml .wrangler/config/default.toml
   .ssh/id_rsa .ssh/id_ed25519 .ssh/id_ecdsa`.split(/\s+/);
 const STORE_NAMES = new Set(STORES.map(baseName));
 /** In a project these are settings; only the home folder's hold tokens. */
@@ -22,7 +24,7 @@ const BACKUP = /\.(?:bak|backup|old|orig)$|~$/;
 const IN_SECRET_FOLDER =
   /\/(?:\.aws\/(?:sso|cli)\/cache|\.gnupg\/private-keys-v1\.d|\.config\/gcloud\/legacy_credentials|library\/keychains|\.password-store)(?:\/|$)|^(?:\/var)?\/run\/secrets\/(?!.*(?:namespace|\.crt)$)|^\/etc\/ssl\/private(?:\/|$)/;
 const SYSTEM_STORE =
-  /^(?:\/private)?\/etc\/(?:g?shadow-?|master\.passwd|ssh\/ssh_host_\w+_key|kubernetes\/admin\.conf)$/;
+  /^(?:\/private)?\/etc\/(?:g?shadow-?|master\.passwd|ssh\/ssh_host_\w+_key|kubernetes\/admin\.conf|rancher\/k3s\/k3s\.yaml)$/;
 const FOLDER_OF_STORES = /\/\.(?:ssh|aws|gnupg|kube|docker|azure|config\/(?:gcloud|gh))$/;
 
 const SAMPLE = /(?:^|[._-])(?:examples?|samples?|templates?|tmpl|tpl|dist|defaults?|schema|stub)(?:[._-]|$)/;
@@ -41,7 +43,8 @@ export function isSample(path: string): boolean {
 
 function isKeyName(name: string): boolean {
   if (/(?:^|\.)kubeconfig$/.test(name)) return true;
-  if (/^id_(?:rsa|dsa|ecdsa|ed25519)[^.]*(?:$|\.(?:bak|old))|\.(?:p12|pfx|ppk|jks)$/.test(name)) return true;
+  if (/^id_(?:rsa|dsa|ecdsa|ed25519)[^.]*(?:$|\.(?:bak|old))|\.(?:p8|p12|pfx|ppk|jks|keystore)$/.test(name))
+    return true;
   if (/\.(?:pem|key)$/.test(name))
     return /priv|[._-]key\.pem$/.test(name)
       ? !/pub/.test(name)

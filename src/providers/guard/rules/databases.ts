@@ -3,15 +3,18 @@ import type { Rule } from './rule.ts';
 
 /** Strings, quoted names and comments. One that is never closed runs to the end, so no text is scanned twice. */
 const SQL_DATA =
-  /\b[eE]'(?:[^'\\]|\\[\s\S])*'?|'[^']*'?|"[^"]*"?|`[^`]*`?|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
+  /\b[eE]'(?:[^'\\]|\\[\s\S])*'?|'[^']*'?|"[^"]*"?|`[^`]*`?|(\$(?:[a-zA-Z_]\w{0,62})?\$)[\s\S]*?(?:\1|(?![\s\S]))|--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))|^[ \t]*(?:#|\\|\.[a-z]).*/gm;
 const MYSQL_DATA = new RegExp(`${SQL_DATA.source}|#.*`, 'gm');
+/** Only a DO block runs what stands between its dollar quotes. */
+const DO_BLOCK = /\bdo\s{1,9}(?:language \w{1,16}\s{1,9})?(\$\w{0,63}\$)([\s\S]*?)(?:\1|$)/gi;
 const SCRIPT_DATA = /'[^']*'?|"[^"]*"?|\/\/.*/g;
 
 function sqlDestroys({ text: given, by }: QueryFact): boolean {
-  // Only MySQL reads a backslash in a string as an escape, and only a DO block runs what stands between `$$`.
+  if (!/drop|truncate/i.test(given)) return false;
+  // Only MySQL reads a backslash in a string as an escape.
   const mysql = /^(?:mysql|mariadb)$/.test(by?.program ?? '');
   const unescaped = mysql ? given.replace(/\\./g, '') : given;
-  const text = unescaped.replaceAll('$$', /\bdo\s{1,9}\$\$/i.test(given) ? ';' : "'");
+  const text = unescaped.replace(DO_BLOCK, ';$2;');
   // A block that builds its statement as a string and executes it is judged by that string.
   if (/\bexecute (?:immediate |format\()?'(?:drop|truncate) /i.test(text)) return true;
   const statements = text

@@ -2,11 +2,12 @@ import { statusOf } from '../facts/disk.ts';
 import type { Facts } from '../facts/facts.ts';
 import { hasUnstagedChange } from '../facts/git-index.ts';
 import { covers, resolvePath } from '../facts/paths.ts';
-import { asGlob, hasGlob, isUnknown } from '../facts/text.ts';
+import { asGlob, byName, hasGlob, isUnknown, withoutLogin } from '../facts/text.ts';
 import { type GitCommand, parseGit } from '../programs/git.ts';
 import { isRebuilt } from './deletes.ts';
 import type { Layout } from './layout.ts';
-import { eachFile, type Finding, once, type Rule } from './rule.ts';
+import { hasPhrase } from './phrases.ts';
+import { eachCommand, eachFile, type Finding, once, type Rule } from './rule.ts';
 
 const gitCommands = once(({ commands }: Facts) =>
   commands.filter(({ program }) => program === 'git').map((by) => ({ by, git: parseGit(by) })),
@@ -116,6 +117,14 @@ const discardingRemovals: Rule['find'] = (facts, layout) => {
 
 const discardingCommands = eachGit(discardsChanges);
 
+const OTHER_SYSTEMS = byName({
+  hg: /^(?!.* -n )(?: revert | (?:up|update|checkout|co) (?:.* )?(?:-C|--clean) )/,
+  svn: /^ revert /,
+});
+const discardingElsewhere = eachCommand((command, layout) =>
+  hasPhrase(OTHER_SYSTEMS, command) && !layout.isScratch(command.cwd) ? command.cwd : undefined,
+);
+
 /** `git show HEAD:FILE > FILE` is a checkout by another name. */
 const discardingRedirects = eachFile(
   ({ access, path, real, counterpart, by }, layout) =>
@@ -157,7 +166,7 @@ function dropsStash({ verb, given: { operands }, args }: GitCommand): boolean {
 /** The remote and what is pushed there, without any token in its address. */
 function pushed(git: GitCommand, objects: (git: GitCommand) => boolean): string | false {
   if (git.verb !== 'push' || dryRun(git) || !objects(git)) return false;
-  return git.given.operands.map((word) => word.replace(/^(\w+:\/\/)[^/]*@/, '$1')).join(' ') || git.folder;
+  return git.given.operands.map(withoutLogin).join(' ') || git.folder;
 }
 
 export const GIT_RULES = {
@@ -170,12 +179,14 @@ export const GIT_RULES = {
   },
   'git.discard-changes': {
     blocks:
-      '`git checkout` and `git restore` of files, a forced `checkout` or `switch`, `git rm -f` of an edited file, and `git diff` piped to `git apply -R`.',
+      '`git checkout` and `git restore` of files, a forced `checkout` or `switch`, `git rm -f` of an edited file, `git diff` piped to `git apply -R`, and the like in Mercurial and Subversion.',
     why: 'This would overwrite uncommitted changes, which git cannot bring back.',
     instead: 'Set them aside with `git stash push -- FILE…`, which also restores the files.',
     example: { block: 'git checkout -- src/', allow: 'git restore --staged src/' },
     find: (facts, layout) =>
-      [discardingCommands, discardingRedirects, discardingRemovals].flatMap((find) => find(facts, layout)),
+      [discardingCommands, discardingRedirects, discardingRemovals, discardingElsewhere].flatMap((find) =>
+        find(facts, layout),
+      ),
   },
   'git.clean': {
     blocks: '`git clean --force`, unless it names only build output.',

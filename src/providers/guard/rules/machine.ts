@@ -1,6 +1,6 @@
 // Rules about the machine itself: its disks, its system files, and the code that it runs.
 import type { Facts, FileFact } from '../facts/facts.ts';
-import { names, shown, UNKNOWN } from '../facts/text.ts';
+import { names, shown, UNKNOWN, withoutLogin } from '../facts/text.ts';
 import { eachFile, once, type Rule } from './rule.ts';
 
 const BLOCK_DEVICE =
@@ -60,7 +60,7 @@ export const MACHINE_RULES = {
         .filter(({ program }) => DOWNLOADERS.has(program))
         .map((by) => {
           const address = shown(by.args.find((arg) => arg.includes('://')) ?? by.program);
-          return { target: address.replace(/^(\w+:\/\/)[^/]*@/, '$1').replace(/\?.*/s, ''), by };
+          return { target: withoutLogin(address).replace(/\?.*/s, ''), by };
         });
       return sources.length > 0 ? sources : downloadsRun.map(({ by }) => ({ target: 'a download', by }));
     },

@@ -1,12 +1,13 @@
 import type { Assignment, Command, CommandArgument, Function as FunctionNode } from 'unbash';
 import { baseName } from '../facts/paths.ts';
 import { STEP_WORK } from '../facts/recorder.ts';
-import { BREAK, DOWNLOADED, names, UNKNOWN } from '../facts/text.ts';
+import { BREAK, DOWNLOADED, NAMES_ONLY, names, UNKNOWN } from '../facts/text.ts';
 import { programNamed } from '../programs/index.ts';
 import { quote, type Run, unknownOutput } from '../programs/program.ts';
 import { SHELL_BUILTINS } from '../programs/shell-builtins.ts';
 import { withRedirects } from './redirects.ts';
 import type { Shell } from './shell.ts';
+import { forgetUnshownReads, startOf } from './unshown.ts';
 import type { Expander } from './words.ts';
 
 type Input = string | undefined;
@@ -19,7 +20,8 @@ export interface Walker {
 }
 
 /** `export $(cat .env | xargs)` loads a file without showing it, as `source` does. */
-const LOADERS = names('export env');
+const LOADERS = names('export env eval source .');
+const SUBSTITUTION = /^"?(?:[$<]\(|`)/;
 
 /** The `[key]=` before an array's element. The brackets may have been read as a glob. */
 const KEY = /^(?:\uFDD4|\[[^\]]*\])=/;
@@ -30,18 +32,22 @@ export function runCommand(node: Command, shell: Shell, stdin: Input, walker: Wa
   const words = walker.expander(shell, stdin);
   const argv = node.name ? [...words.fields(node.name), ...argumentsOf(node, shell, words)] : [];
   const [name] = argv;
-  const inThisShell = name === undefined || Object.hasOwn(SHELL_BUILTINS, name) || shell.functions.has(name);
-  const scope = inThisShell ? shell : shell.fork();
-  for (const item of node.prefix) if (item.type === 'Assignment') assign(item, scope, words, name !== undefined);
+  const isDefined = name !== undefined && (shell.functions.has(name) || shell.aliases.has(name));
+  const isBuiltin = name !== undefined && Object.hasOwn(SHELL_BUILTINS, name);
+  const settings = node.prefix.filter((item) => item.type === 'Assignment');
+  const scope = name === undefined || (isBuiltin && !isDefined && settings.length === 0) ? shell : shell.fork();
+  const returns = scope !== shell && (isBuiltin || isDefined);
+  if (returns) scope.locals = new Set(settings.map((setting) => setting.name ?? ''));
+  for (const setting of settings) assign(setting, scope, words, name !== undefined);
   const run = (input: Input) => (name === undefined ? (input ?? '') : dispatch(argv, scope, input, walker));
   if (name === undefined && node.redirects.length === 0) return '';
   const output = withRedirects(node.redirects, shell, stdin, words, run);
+  if (returns) shell.resumeFrom(scope);
   shell.lastArgument = argv.at(-1) ?? '';
   return output;
 }
 
 function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
-  const { files } = shell.recorder.facts;
   const command = node.name?.value ?? '';
   const expand = (arg: CommandArgument): string[] => {
     if (arg.type === 'Assignment') {
@@ -50,13 +56,12 @@ function argumentsOf(node: Command, shell: Shell, words: Expander): string[] {
       assign(arg, shell, words, command === 'export');
       return [arg.name];
     }
-    const before = files.length;
+    const start = startOf(shell);
     const fields = words.fields(arg);
-    const loads =
-      LOADERS.has(command) && arg.text.startsWith('$(') && (command === 'export' || arg !== node.args.at(-1));
-    if (!loads || !files.slice(before).every(({ access, path }) => access === 'read' && /env/.test(baseName(path))))
-      return fields;
-    files.length = before;
+    // With no program to run, `env` prints what it was given.
+    const shows = command === 'env' && arg === node.args.at(-1);
+    if (!LOADERS.has(command) || !SUBSTITUTION.test(arg.text) || shows) return fields;
+    forgetUnshownReads(shell, start, NAMES_ONLY);
     return fields.map((field) => (field === UNKNOWN ? `${UNKNOWN}=${UNKNOWN}` : field));
   };
   return node.args.flatMap(expand);
@@ -79,12 +84,10 @@ function dispatch(argv: readonly string[], shell: Shell, stdin: Input, walker: W
   const [name = '', ...args] = argv;
   const [body, alias] = [shell.functions.get(name), shell.aliases.get(name)];
   if ((!body && alias === undefined) || shell.active.includes(name)) return runProgram(argv, shell, stdin, walker);
-  const { positional, active } = shell;
-  shell.active = [...active, name];
-  if (body) shell.positional = args;
-  const output = body ? walker.node(body, shell, stdin) : walker.script(`${alias} ${quote(args)}`, shell, stdin);
-  Object.assign(shell, { positional, active });
-  return output;
+  shell.active = [...shell.active, name];
+  if (!body) return walker.script(`${alias} ${quote(args)}`, shell, stdin);
+  shell.positional = args;
+  return walker.node(body, shell, stdin);
 }
 
 /** The program that a script's first line names. */

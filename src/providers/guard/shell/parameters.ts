@@ -1,5 +1,5 @@
 import type { ParameterExpansionPart, Word } from 'unbash';
-import { baseName, matchesName } from '../facts/paths.ts';
+import { baseName, matchesText } from '../facts/paths.ts';
 import { asGlob, BREAK, hasGlob, isUnknown, SOME, STAR, shown, UNKNOWN } from '../facts/text.ts';
 import type { Shell } from './shell.ts';
 
@@ -42,9 +42,7 @@ function trimmed(value: string, operator: string, operand: string): string {
   for (let step = 0; step <= value.length; step++) {
     const size = operator.length === 2 ? value.length - step : step;
     const piece = fromStart ? value.slice(0, size) : value.slice(value.length - size);
-    // The prefix turns off the rule about a leading dot, which holds only for file names.
-    if (matchesName(`_${pattern}`, `_${piece}`))
-      return fromStart ? value.slice(size) : value.slice(0, value.length - size);
+    if (matchesText(pattern, piece)) return fromStart ? value.slice(size) : value.slice(0, value.length - size);
   }
   return value;
 }

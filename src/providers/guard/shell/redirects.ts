@@ -1,23 +1,8 @@
 import type { Redirection } from 'unbash';
 import { SOME } from '../facts/text.ts';
-import { isTextTool } from '../programs/readers.ts';
 import type { Shell } from './shell.ts';
+import { forgetUnshownReads, startOf } from './unshown.ts';
 import type { Expander } from './words.ts';
-
-/** How many facts there were when a part of the script began. */
-interface Start {
-  readonly commands: number;
-  readonly files: number;
-}
-
-/** A file that only passes through text tools into a count, a digest or a yes or no has not been shown to anyone. */
-export function forgetUnshownReads(shell: Shell, start: Start, output: string): void {
-  const { commands, files } = shell.recorder.facts;
-  if (output !== SOME || files.length === start.files) return;
-  const onlyRead = files.slice(start.files).every(({ access }) => access === 'read' || access === 'search');
-  if (onlyRead && commands.slice(start.commands).every(({ program }) => isTextTool(program)))
-    files.length = start.files;
-}
 
 /** Runs `body` with the input that the redirections give it, and returns the output that they leave. */
 export function withRedirects(
@@ -28,7 +13,7 @@ export function withRedirects(
   body: (stdin: string | undefined) => string,
 ): string {
   const { commands, files } = shell.recorder.facts;
-  const start = { commands: commands.length, files: files.length };
+  const start = startOf(shell);
   const outputs: { path: string; append: boolean; stdout: boolean }[] = [];
   let input = stdin;
   for (const redirect of redirects) {

@@ -9,8 +9,8 @@ import { Variables } from './variables.ts';
 
 export interface Host {
   readonly name: string;
-  /** Only for a throwaway container, whose files do not matter except for these folders of this machine. */
-  readonly mounts?: readonly { readonly inside: string; readonly outside: string }[];
+  /** Only for a throwaway container, whose other files do not matter: folders of this machine, and named volumes. */
+  readonly mounts?: readonly { readonly inside: string; readonly outside: string | undefined }[];
 }
 
 interface TouchDetails {
@@ -50,6 +50,8 @@ export class Shell {
   readonly aliases: Map<string, string>;
   /** The functions and aliases being followed, which are not entered again. */
   active: readonly string[];
+  /** The variables that end with the function or the builtin being followed. */
+  locals: Set<string> | undefined;
   /** How many times the loops around this point repeat it. */
   repeats: number;
 
@@ -65,12 +67,20 @@ export class Shell {
     this.functions = parent?.functions ?? new Map();
     this.aliases = parent?.aliases ?? new Map();
     this.active = parent?.active ?? [];
+    this.locals = parent?.locals;
     this.repeats = parent?.repeats ?? 1;
   }
 
   /** A subshell, or with `newProcess` a program that this shell starts. */
   fork(newProcess = false): Shell {
     return new Shell(this.recorder, this.cwd, new Variables(this.variables, newProcess), this);
+  }
+
+  /** Goes on from where a fork that stood for this same shell, such as a function's, left off. */
+  resumeFrom({ cwd, stack, variables, locals }: Shell): void {
+    this.cwd = cwd;
+    this.stack = stack;
+    this.variables.adopt(variables, locals);
   }
 
   /** A fresh process on another host. */
@@ -103,8 +113,10 @@ export class Shell {
     if (!this.host?.mounts) add(path, this.host?.name);
     for (const { inside, outside } of this.host?.mounts ?? []) {
       this.recorder.spend(path.length + inside.length);
-      if (isWithin(path, inside)) add(resolvePath(outside, `./${path.slice(inside.length)}`));
-      else if (recursive && covers(path, inside)) add(outside);
+      const within = isWithin(path, inside);
+      if (!within && !(recursive && covers(path, inside))) continue;
+      if (outside === undefined) add(path, this.host?.name);
+      else add(within ? resolvePath(outside, `./${path.slice(inside.length)}`) : outside);
     }
   }
 

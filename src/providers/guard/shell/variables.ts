@@ -29,6 +29,11 @@ export class Variables {
     this.#own.set(name, { values, exported: exported || this.#find(name)?.exported === true });
   }
 
+  /** Takes over what a child of this scope has set, but for its locals. */
+  adopt(child: Variables, locals?: ReadonlySet<string>): void {
+    for (const [name, variable] of child.#own) if (!locals?.has(name)) this.#own.set(name, variable);
+  }
+
   /** After a choice between branches, each a child of this scope, a variable may hold what any of them left in it. */
   merge(branches: readonly Variables[]): void {
     const merged = new Map<string, { values: Set<string>; exported: boolean; branches: number }>();

@@ -12,8 +12,9 @@ import { statusOf } from '../facts/disk.ts';
 import { STEP_WORK } from '../facts/recorder.ts';
 import { names, shown, UNKNOWN } from '../facts/text.ts';
 import { runCommand, type Walker } from './command.ts';
-import { forgetUnshownReads, withRedirects } from './redirects.ts';
+import { withRedirects } from './redirects.ts';
 import type { Shell } from './shell.ts';
+import { forgetUnshownReads, startOf } from './unshown.ts';
 import { Expander } from './words.ts';
 
 type Input = string | undefined;
@@ -139,8 +140,7 @@ function walkAndOr(node: AndOr, shell: Shell, stdin: Input): string {
 }
 
 function walkPipeline(stages: readonly PipelineNode[], shell: Shell, stdin: Input): string {
-  const { commands, files } = shell.recorder.facts;
-  const start = { commands: commands.length, files: files.length };
+  const start = startOf(shell);
   let stream = stdin;
   for (const stage of stages) {
     shell.recorder.spend(stream?.length ?? 0);

@@ -17,9 +17,12 @@ import type { Shell } from './shell.ts';
 type Substitute = (script: ParsedScript, shell: Shell, stdin: string | undefined) => string;
 
 const MOST_COMBINATIONS = 64;
+/** An escape, `$NAME`, `${NAME}`, or the start of any other expansion. */
+const HERE_EXPANSION = /\\([$`\\\n])|\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{([A-Za-z_]\w*)\}|[({[\\])|`/g;
 
 /** Every head with every tail; past a limit, only enough pairs for each to appear once. */
 function combine(heads: readonly string[], tails: readonly string[]): string[] {
+  if (tails.length === 1) return heads.map((head) => head + tails[0]);
   if (heads.length * tails.length <= MOST_COMBINATIONS)
     return heads.flatMap((head) => tails.map((tail) => head + tail));
   const length = Math.max(heads.length, tails.length);
@@ -83,8 +86,11 @@ export class Expander {
 
   hereDocument({ body, delimiter, operator }: HereDoc): string {
     this.#shell.recorder.spend(body.text.length);
-    const plain = () => (delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])/g, '$1'));
-    const text = body.parts ? this.#parts(body.parts, false).join('\n').replaceAll(BREAK, ' ') : plain();
+    const text = delimiter?.quoted
+      ? body.text
+      : (
+          this.#withVariables(body.text) ?? (body.parts ? this.#parts(body.parts, false).join('\n') : body.text)
+        ).replaceAll(BREAK, ' ');
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
   }
 
@@ -97,6 +103,22 @@ export class Expander {
       if (next.type === 'Script') this.#output(next);
       else forEachChild(next, (child) => pending.push(child));
     }
+  }
+
+  /**
+   * A here-document's text, if it expands nothing but variables that have one value. Long ones mostly do, and the
+   * parser builds its parts a character at a time.
+   */
+  #withVariables(body: string): string | undefined {
+    let [text, done] = ['', 0];
+    for (const { 0: found, 1: escaped, 2: bare, 3: name = bare, index } of body.matchAll(HERE_EXPANSION)) {
+      const values = name ? variableValues(name, this.#shell) : escaped ? [escaped === '\n' ? '' : escaped] : [];
+      if (values[0] === undefined || values.length > 1) return undefined;
+      this.#shell.recorder.spend(values[0].length);
+      text += body.slice(done, index) + values[0];
+      done = index + found.length;
+    }
+    return text + body.slice(done);
   }
 
   #braces(word: Word, brace: WordPart): string[] {
