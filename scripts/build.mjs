@@ -72,6 +72,25 @@ const englishOnly = {
       contents: "export { default as en } from './en.js';",
     })),
 };
+// src/kernel/builtins/models/transport.ts says why. Each model client has its own version of this package.
+const ownTransport = {
+  name: 'own-transport',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^@ai-sdk\/provider-utils$/, namespace: 'file' }, ({ resolveDir }) => ({
+      namespace: 'own-transport',
+      path: relative('.', resolveDir).replaceAll('node_modules/', ''),
+      pluginData: resolveDir,
+    }));
+    plugin.onLoad({ filter: /./, namespace: 'own-transport' }, ({ pluginData: resolveDir }) => ({
+      resolveDir,
+      contents: `import { safeParseJSON } from '@ai-sdk/provider-utils';
+        import * as own from ${JSON.stringify(relative(resolveDir, 'src/kernel/builtins/models/transport.ts'))};
+        export * from '@ai-sdk/provider-utils';
+        export const postJsonToApi = own.postJsonToApi, withUserAgentSuffix = own.withUserAgentSuffix;
+        export const createEventSourceResponseHandler = own.eventHandlerWith(safeParseJSON);`,
+    }));
+  },
+};
 // Of the Kubernetes client only its kubeconfig reader is used, which imports the whole generated API.
 const kubeconfigOnly = {
   name: 'kubeconfig-only',
@@ -84,7 +103,7 @@ const apart = await Promise.all(
   APART.map((entry) =>
     build({
       ...command,
-      plugins: [keepApart, entry === KERNEL ? englishOnly : leaveToRest],
+      plugins: [keepApart, ...(entry === KERNEL ? [englishOnly, ownTransport] : [leaveToRest])],
       entryPoints: [entry],
       splitting: entry === KERNEL,
       chunkNames: `${basename(entry, '.ts')}-[name]-[hash]`,

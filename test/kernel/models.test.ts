@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
+import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { startScriptedModel } from '../../src/hosts/rehearsal/scripted-model.ts';
 import { readReply } from '../../src/kernel/builtins/models/reply.ts';
+import { eventHandlerWith } from '../../src/kernel/builtins/models/transport.ts';
 import { Workspace } from '../support/workspace.ts';
 import { bash } from './chat-model.ts';
 import { ALLOW_ALL, agentWith, block, KEY, QUICK_RETRY } from './support.ts';
@@ -24,7 +26,7 @@ test.each([
       agent_profile "default" {\n max_cost_usd = 1\n tools = ["shell.*"]
       model {\n${block('primary', { provider: 'llm', id })}}\n}\n${ALLOW_ALL}`,
   });
-  space.env.LLM_KEY = KEY;
+  space.env.LLM_KEY = `${KEY}\r\n`;
   await space.reins(['trust']);
   expect(JSON.parse((await space.reins(['agent', '--json', '-p', 'TASK'])).stdout)).toMatchObject({
     answer: 'done',
@@ -45,6 +47,15 @@ test("gives Gemini's thought signature back with its call, after a resume too, a
   for (const { body } of requests.slice(1)) {
     const said = JSON.parse(body).messages.filter(({ role }: { role: string }) => role === 'assistant');
     expect(said).toMatchObject([{ tool_calls: [signed, expect.not.objectContaining(signed)] }]);
+  }
+});
+
+test('events are the same wherever the stream is cut', async () => {
+  const bytes = Buffer.from('\uFEFFdata: 你好\r\n\r\n: ping\n\nevent: a\ndata: b\ndata: c\n\ndata: [DONE]\n\n');
+  const handle = eventHandlerWith(async ({ text }) => text)(undefined);
+  for (let at = 1; at < bytes.length; at++) {
+    const body = Readable.from([bytes.subarray(0, at), bytes.subarray(at)]);
+    expect(await Readable.from(handle({ body })).toArray()).toEqual(['你好', 'b\nc']);
   }
 });
 
@@ -110,7 +121,8 @@ test('goes through the proxy that its environment block names', async () => {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
   const llm = block('environment', { HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` });
-  const { ask } = await agentWith(['By proxy.'], { llm });
+  const { ask } = await agentWith(['By proxy.', { status: 401, message: 'Not you.' }], { llm });
   expect(await ask()).toMatchObject({ stdout: 'By proxy.\n', stderr: '' });
   expect(tunnels).toHaveLength(1);
+  expect((await ask()).stderr).toContain('401: Not you.');
 });

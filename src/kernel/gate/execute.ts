@@ -11,8 +11,6 @@ import type { Item } from './item.ts';
 /** The policy sees more than the model, so no secret is cut in two where the model could read a half. */
 const MOST_CHECKED = 256 * 1024;
 const MOST_SHOWN = 40_000;
-/** Made once, since a stack trace for each call would be time lost. */
-const CALL_OVER = AbortSignal.abort().reason;
 
 export async function execute(work: Work, item: Item): Promise<ToolOutput> {
   const { session, signal } = work;
@@ -48,8 +46,9 @@ async function invoke(work: Work, item: Item): Promise<ToolOutput> {
   const { services, frontend, agent } = session.kernel;
   const { provider, spec } = item.tool;
   // What the call started ends with it, even if its provider has crashed or given up.
-  const over = new AbortController();
-  const signal = AbortSignal.any([work.signal, over.signal]);
+  const waitsForOthers = spec.spawns || spec.kind === 'interactive';
+  const over = waitsForOthers ? new AbortController() : undefined;
+  const signal = over ? AbortSignal.any([work.signal, over.signal]) : work.signal;
   const children: Promise<unknown>[] = [];
   const spawn: CallPowers['spawn'] = (prompt, profile) => {
     const child = spawnSubagent({ ...work, signal }, prompt, profile);
@@ -63,13 +62,12 @@ async function invoke(work: Work, item: Item): Promise<ToolOutput> {
   const powers = { ...(spec.spawns && session.depth > 0 && { spawn }), ...(spec.kind === 'interactive' && { ask }) };
   services.callsUnderWay.set(item.id, { provider, ...powers });
 
-  const waitsForOthers = spec.spawns || spec.kind === 'interactive';
   const timeoutMs = spec.timeout_ms ?? (waitsForOthers ? 0 : agent.settings.defaultToolTimeoutMs);
   try {
     return await provider.call('invoke', item.invocation(work), { signal, timeoutMs });
   } finally {
     services.callsUnderWay.delete(item.id);
-    over.abort(CALL_OVER);
+    over?.abort();
     await Promise.allSettled(children);
   }
 }

@@ -12,7 +12,7 @@ export interface ModelConfig {
   readonly output_price: number;
 }
 
-interface Facts {
+export interface Facts {
   readonly context_window?: number;
   /** In USD. Absent when no price is known. */
   readonly costOf?: (usage: Usage) => number | undefined;

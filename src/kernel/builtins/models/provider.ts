@@ -1,19 +1,20 @@
 // A model provider over one of the AI SDK's clients.
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Configure } from '../../protocol.ts';
+import { fetchByProxy } from '../../proxy.ts';
 import { NO_PRICE } from '../schemas.ts';
 import { faultOf } from './faults.ts';
-import { fetchFor } from './fetch.ts';
 import { functionOf } from './functions.ts';
-import { factsOf, type ModelConfig } from './prices.ts';
+import { type Facts, factsOf, type ModelConfig } from './prices.ts';
 import { promptOf } from './prompt.ts';
 import { readReply } from './reply.ts';
+import { SILENCE_MS } from './transport.ts';
 
 interface ClientSettings {
   readonly baseURL: string;
   readonly apiKey: string;
   readonly headers: Record<string, string>;
-  readonly fetch: typeof fetch;
+  readonly fetch?: typeof fetch;
 }
 
 interface Api {
@@ -31,24 +32,28 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
   return async ({ config, env }) => {
     checkConfig(config);
     const { base_url: baseURL, api_key: apiKey, headers } = config;
-    const client = api.connect({ baseURL, apiKey, headers: { ...headers }, fetch: await fetchFor(env) });
-    const models = new Map<string, LanguageModelV3>();
+    const maker = api.connect({ baseURL, apiKey, headers: { ...headers }, fetch: await fetchByProxy(env, SILENCE_MS) });
+    // Node loads web streams on first use, and now the kernel is waiting for the daemon anyway.
+    void new TransformStream();
+    const models = new Map<string, Promise<{ client: LanguageModelV3 } & Facts>>();
     /** Making one builds the schemas of its replies, so each is made once, while the kernel waits for the daemon. */
-    function modelNamed(id: string): LanguageModelV3 {
-      const model = models.get(id) ?? client.languageModel(id);
+    function modelNamed(id: string) {
+      const model =
+        models.get(id) ??
+        factsOf(id, config, api.catalogue).then((facts) => ({ ...facts, client: maker.languageModel(id) }));
       models.set(id, model);
       return model;
     }
     return {
       async model({ id }) {
-        modelNamed(id);
-        const { context_window, costOf } = await factsOf(id, config, api.catalogue);
+        const { context_window, costOf } = await modelNamed(id);
         return { supports_tools: config.supports_tools, priced: costOf !== undefined, context_window };
       },
       async complete(request, { signal, progress }) {
         const tools = request.tools.map((tool) => functionOf(tool, api.strict));
         try {
-          const { stream } = await modelNamed(request.model).doStream({
+          const { client, costOf } = await modelNamed(request.model);
+          const { stream } = await client.doStream({
             prompt: promptOf(request, api.lastMessageOptions),
             tools: tools.length > 0 ? tools : undefined,
             maxOutputTokens: config.max_output_tokens || undefined,
@@ -57,7 +62,7 @@ export function modelProvider(api: Api): Configure<ModelConfig> {
           });
           const reply = await readReply(stream, progress);
           if ('error' in reply || !reply.usage) return reply;
-          return { ...reply, cost_usd: (await factsOf(request.model, config, api.catalogue)).costOf?.(reply.usage) };
+          return { ...reply, cost_usd: costOf?.(reply.usage) };
         } catch (failure) {
           return { error: faultOf(failure) };
         }
