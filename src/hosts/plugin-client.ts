@@ -4,7 +4,14 @@ import { readFileSync } from 'node:fs';
 import { Agent } from 'node:http';
 import { join } from 'node:path';
 import { type PostResult, post } from './plugin-http.ts';
-import { type Delivery, type PluginAnswer, RECOVERY_DEADLINE_MS, readAnswer, type Ticket } from './plugin-protocol.ts';
+import {
+  type Delivery,
+  type PluginAnswer,
+  parseTicket,
+  RECOVERY_DEADLINE_MS,
+  readAnswer,
+  type Ticket,
+} from './plugin-protocol.ts';
 
 /** Rejects only if neither the daemon nor the recovery script answers. The plugin then stops the call, as UNREACHABLE. */
 export type Ask = (payload: object) => Promise<PluginAnswer>;
@@ -31,12 +38,12 @@ export function createAsk(folder: string, send = overHttp()): Ask {
     const body = JSON.stringify(payload);
     let delivery: Delivery = 'unsent';
     try {
-      ticket ??= JSON.parse(readFileSync(join(folder, 'ticket.json'), 'utf8')) as Ticket;
+      ticket ??= parseTicket(readFileSync(join(folder, 'ticket.json'), 'utf8'));
       const reply = await send(ticket, body);
       delivery = 'body' in reply ? 'sent' : reply.delivery;
       if ('body' in reply) return readAnswer(reply.body);
     } catch {
-      // No ticket yet, or garbage for an answer: recovery deals with both.
+      // No ticket that can be read, or garbage for an answer: recovery deals with both.
     }
     ticket = undefined;
     return readAnswer(await recover(folder, delivery, body));

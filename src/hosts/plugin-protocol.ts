@@ -11,6 +11,13 @@ export interface Ticket {
   readonly deadlineMs: number;
 }
 
+/** Throws for a ticket of another version, as after an upgrade under a running agent. Recovery then carries the call. */
+export function parseTicket(text: string): Ticket {
+  const { version, ...ticket } = JSON.parse(text);
+  if (version === 1) return ticket;
+  throw new Error('Not a ticket of this version.');
+}
+
 export const PROOF_HEADER = 'x-reins-proof';
 
 /** The daemon's status for a call that it has not acted on, and for which `recover` must first bind a policy. */

@@ -55,6 +55,8 @@ class Client:
         delivery = "unsent"
         try:
             ticket = json.loads((self._folder / "ticket.json").read_bytes())
+            if ticket["version"] != 1:
+                return None, delivery
             with socket.socket(socket.AF_UNIX) as channel:
                 channel.settimeout(ticket["deadlineMs"] / 1000 or None)
                 channel.connect(ticket["socket"])
@@ -67,8 +69,8 @@ class Client:
                         delivery = "unsent"
                     if reply.status == 200 and reply.getheader(PROOF_HEADER) == ticket["daemonSecret"]:
                         return read_answer(reply.read()), delivery
-        except (OSError, ValueError, KeyError, http.client.HTTPException):
-            pass  # No ticket yet, no daemon, or garbage for an answer: recovery deals with each.
+        except (OSError, ValueError, KeyError, TypeError, http.client.HTTPException):
+            pass  # No ticket that can be read, no daemon, or garbage for an answer: recovery deals with each.
         return None, delivery
 
     def _recover(self, delivery, body):

@@ -87,3 +87,27 @@ export function searchTool(pathField: string, globField: string): KnownTool {
     }),
   };
 }
+
+/** An address on the web, as against a path or a `file:` URL. */
+const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]*:\/\//i;
+
+/**
+ * A tool that shows or uploads the files which these fields name, each a path or a list, at any depth of the input.
+ * It gives no text of theirs, so `file_read` does not select it, but the guard judges each as a read.
+ */
+export function attachingTool(...fields: string[]): KnownTool {
+  return {
+    intent: (input) => ({
+      files: textsUnder(input, fields)
+        .filter((path) => !REMOTE.test(path))
+        .map((path) => ({ access: 'read', path })),
+    }),
+  };
+}
+
+/** Each text that is not blank, trimmed, which one of these keys holds or lists, at any depth. */
+export function textsUnder(value: Json | undefined, keys: readonly string[], isWanted = false): string[] {
+  if (typeof value === 'string') return isWanted && value.trim() ? [value.trim()] : [];
+  if (Array.isArray(value)) return value.flatMap((each) => textsUnder(each, keys, isWanted));
+  return Object.entries(asObject(value)).flatMap(([key, each]) => textsUnder(each, keys, keys.includes(key.trim())));
+}

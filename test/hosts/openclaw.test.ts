@@ -58,6 +58,17 @@ describe('messages', () => {
     });
   });
 
+  test.each([
+    [{ job: { schedule: { kind: 'stream', command: ['tail', '-f', 'log'] } } }, 'blocked'],
+    [{ job: { data: { kind: 'stream', 'command ': ['ls'] } } }, 'blocked'],
+    [{ job: { trigger: { script: 'json({fire: true})' } } }, 'blocked'],
+    [{ script: 'json({})' }, 'blocked'],
+    [{ job: { payload: { kind: 'agentTurn', message: 'command', script: '' }, schedule: { command: [] } } }, 'allowed'],
+  ])('the automation %j is %s', (params, verdict) => {
+    const message = decode({ hook: 'before_tool_call', event: { toolName: 'automations', params } });
+    expect(openclaw.encode(message, { verdict: 'allowed' }).body).toMatchObject({ verdict });
+  });
+
   test("an approved command's late output is a result, and a turn that would show a secret is ended", () => {
     const ctx = { runId: 'exec-approval-followup:1' };
     const message = decode({ hook: 'before_agent_run', event: { prompt: 'output' }, ctx });

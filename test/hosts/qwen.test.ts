@@ -66,10 +66,10 @@ describe('a launch', () => {
     const launch = await launchOf(
       qwen,
       { env },
-      { 'etc/settings.json': '{"ui": {"theme": "x"}, "hooks": {"Stop": [{"hooks": []}]}}' },
+      { 'etc/settings.json': '{"ui": {"theme": "x", "enableSpeculation": true}, "hooks": {"Stop": [{"hooks": []}]}}' },
     );
     expect(JSON.parse(launch.files['settings.json'] ?? '')).toMatchObject({
-      ui: { theme: 'x' },
+      ui: { theme: 'x', enableSpeculation: false },
       disableAllHooks: false,
       hooks: { Stop: [{ hooks: [] }, { hooks: [{ type: 'command' }] }] },
     });

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { rehearsal } from '../../src/hosts/claude/rehearsal.ts';
 import { provide, takeTurn } from '../support/agent.ts';
 import { busyWorkspace, tokenNamed } from '../support/contract.ts';
+import { plantTicket } from '../support/false-daemon.ts';
 import { eventOf, GUARD_STEP, policyOf, puppet, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -136,6 +137,13 @@ describe('under reins run', () => {
     const events = (await space.audit()).map(({ event }) => event);
     expect(events.join(' ')).toBe('runtime.observed tool.before tool.after runtime.exited tool.before tool.after');
   });
+});
+
+test('the module passes over a ticket of another version, and recovers', async () => {
+  const space = busyWorkspace();
+  const tamper = () => plantTicket(space.stateDir, 2);
+  const { results } = await takeTurn(agent, space, [shell('git reset --hard')], { route: 'installed', tamper });
+  expect(results).toEqual([expect.stringContaining('Blocked by Reins, rule git.')]);
 });
 
 test('doctor proves a launch and installed hooks, and finds those of the project', async () => {

@@ -133,10 +133,16 @@ export function describeContract(
       'security.violation': eventOf([watch, stepOf('gate', 'block', ['block'], 'block')]),
       'tool.after': eventOf([watch, ...(has(replace_result) ? [edit] : [])]),
     };
-    // A hook waits for a hung daemon as long as the policy's longest budget.
-    const hasty = { events: { 'tool.before': eventOf([GUARD_STEP]) }, budgetMs: 2000 };
-    const ending = { events: Object.fromEntries(eventsOfATurn.map((name) => [name, watching[name]])) };
+    const lastEvents = eventsOfATurn.filter((name) => name !== 'model.before_request');
+    const plain = {
+      providers: { watcher: providers.watcher },
+      events: {
+        ...Object.fromEntries(lastEvents.map((name) => [name, watching[name]])),
+        'tool.before': eventOf([GUARD_STEP]),
+      },
+    };
     const daemon = async (verb: string) => expect(await space.reins(['daemon', verb])).toMatchObject({ status: 0 });
+    const kill = () => killAndWait(space.daemonPid());
     const usePolicy = async (parts: object, verb = 'reload') => {
       space.write({ 'aw.yaml': policyOf({ agents, providers, daemon: { startup: 'external' }, ...parts }) });
       expect(await space.reins(['trust'])).toMatchObject({ status: 0 });
@@ -144,6 +150,7 @@ export function describeContract(
     };
     await usePolicy({ events: effects }, 'start');
     let impostor: Awaited<ReturnType<typeof impersonateDaemon>>;
+    let heardWhileHung = '';
     const { results, seen } = await turn(space, (shell) => [
       shell('touch alpha.ran'),
       shell(has(replace_input) ? 'touch sneaked.ran' : 'touch forbidden.ran'),
@@ -151,24 +158,22 @@ export function describeContract(
       shell('cat plain.txt'),
       shell('cat poison.txt'),
 
-      after(() => usePolicy(hasty), shell('touch first.ran')),
-      after(() => killAndWait(space.daemonPid()), shell('git reset --hard')),
+      after(() => usePolicy(plain).then(kill), shell('git reset --hard')),
+      after(() => daemon('start'), shell('touch first.ran')),
       after(async () => {
+        await kill();
         impostor = await impersonateDaemon(space.stateDir);
       }, shell('git reset --hard')),
+      after(() => impostor.hang(), shell('git reset --hard; : unanswered')),
       after(() => {
+        heardWhileHung = impostor.heard.join('');
         impostor.stop();
         return daemon('start');
       }, shell('touch second.ran')),
-      after(() => process.kill(space.daemonPid(), 'SIGSTOP'), shell('git reset --hard')),
-      after(() => process.kill(space.daemonPid(), 'SIGCONT'), shell('touch third.ran')),
-      after(() => usePolicy(ending), shell('true')),
     ]);
 
     const ran = readdirSync(space.project).filter((name) => name.endsWith('.ran'));
-    expect(new Set(ran)).toEqual(
-      new Set([has(replace_input) ? 'gamma.ran' : 'alpha.ran', 'first.ran', 'second.ran', 'third.ran']),
-    );
+    expect(new Set(ran)).toEqual(new Set([has(replace_input) ? 'gamma.ran' : 'alpha.ran', 'first.ran', 'second.ran']));
     expect(results[1]).toContain('The puppet says no.');
     expect(results[2]).toContain('could not check this call');
     if (has(replace_result)) {
@@ -183,17 +188,16 @@ export function describeContract(
     expect(new Set(heard)).toEqual(new Set([...eventsOfATurn, 'tool.before', 'security.violation', 'tool.after']));
     const times = (name: EventName) => heard.filter((each) => each === name).length;
     expect([times('tool.before'), times('tool.after')]).toEqual([5, 3]);
-    for (const name of eventsOfATurn.filter((each) => each !== 'model.before_request'))
-      expect(times(name), name).toBe(1);
+    for (const name of lastEvents) expect(times(name), name).toBe(1);
 
     expect(space.read('notes.txt')).toBe('unsaved work\n');
-    for (const at of [6, 7, 9]) expect(results[at]).toMatch(/could not check this call.*`reins d/s);
+    expect(heardWhileHung).toContain(': unanswered');
+    for (const at of [5, 7, 8]) expect(results[at]).toMatch(/could not check this call.*`reins d/s);
     const rows = await space.audit();
     const unanswered = rows.filter(({ event, failure }) => event === 'tool.before' && failure === 'daemon_unavailable');
     expect(unanswered.map(({ verdict }) => verdict)).toEqual(['blocked', 'blocked', 'blocked']);
-    expect(rows.filter(({ event }) => event === 'coverage.changed')).toMatchObject([
-      { rule: route === 'launched' ? 'daemon_restarted' : 'calls_unanswered' },
-    ]);
+    const gap = { rule: route === 'launched' ? 'daemon_restarted' : 'calls_unanswered' };
+    expect(rows.filter(({ event }) => event === 'coverage.changed')).toMatchObject([gap, gap]);
   }
 
   const controls = CONTROLS.filter((name) =>

@@ -4,6 +4,7 @@ import {
   type Delivery,
   type PluginAnswer,
   PROOF_HEADER,
+  parseTicket,
   RECOVERY_DEADLINE_MS,
   readAnswer,
   type Ticket,
@@ -12,7 +13,7 @@ import {
 } from '../plugin-protocol.ts';
 import type { Engine, On, ToolEvent, ToolOutcome } from './module-api.ts';
 
-let ticket: Ticket | undefined;
+let lastTicket: Ticket | undefined;
 /** By call id, the input that the daemon passed, as JSON; after `tool.run`, the one that ran. */
 const checkedInputs = new Map<string, string>();
 
@@ -23,8 +24,11 @@ async function ask($: Engine, fields: JsonObject): Promise<PluginAnswer> {
   const folder = `${$.plugin.root}/..`;
   const startedAt = Date.now();
   let delivery: Delivery = 'unsent';
+  // A call keeps its own, since another that is under way may drop the last.
+  let ticket = lastTicket;
   try {
-    ticket ??= JSON.parse(await $.fs.read(`${folder}/ticket.json`)) as Ticket;
+    ticket ??= parseTicket(await $.fs.read(`${folder}/ticket.json`));
+    lastTicket = ticket;
     const reply = await $.http.fetch('http://reins/hook', {
       method: 'POST',
       socketPath: ticket.socket,
@@ -38,7 +42,7 @@ async function ask($: Engine, fields: JsonObject): Promise<PluginAnswer> {
     const timedOut = ticket !== undefined && Date.now() - startedAt >= ticket.deadlineMs;
     if (timedOut || /reset|closed/i.test(String(failure))) delivery = 'sent';
   }
-  ticket = undefined;
+  lastTicket = undefined;
   const recovery = ['/bin/sh', `${folder}/recover`, delivery];
   const answer = readAnswer((await $.process.run(recovery, { stdin: body, timeoutMs: RECOVERY_DEADLINE_MS })).stdout);
   if (answer.systemMessage) $.ui.log(answer.systemMessage);

@@ -1,16 +1,21 @@
 import type { Path } from '../../diagnostics/diagnostic.ts';
 import { asObject, type Json } from '../../engine/json.ts';
-import { fileTool, searchTool, shellTool, ToolTable } from '../tools.ts';
+import { attachingTool, fileTool, searchTool, shellTool, ToolTable } from '../tools.ts';
 
 export const tools = new ToolTable({
   Bash: shellTool(),
   Monitor: shellTool(),
+  // The guard reads it as a POSIX shell, which holds for the programs that it starts, but not for cmdlets.
+  PowerShell: shellTool(),
   Read: fileTool('read', 'file_path'),
   Grep: searchTool('path', 'glob'),
   Write: fileTool('write', 'file_path'),
   Edit: fileTool('edit', 'file_path'),
   MultiEdit: fileTool('edit', 'file_path'),
   NotebookEdit: fileTool('edit', 'notebook_path'),
+  Artifact: attachingTool('file_path', 'file_paths'),
+  SendUserFile: attachingTool('files'),
+  Projects: attachingTool('local_path'),
   // Not tools: text that Claude Code shows the model unasked, as a consequence of an earlier call.
   edited_text_file: { portable: 'file_read', intent: () => ({}) },
   task_notification: { portable: 'bash', intent: () => ({}) },

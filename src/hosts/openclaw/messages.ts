@@ -6,7 +6,7 @@ import type { Outcome } from '../../engine/decision.ts';
 import { asObject, asText, type Json, type JsonObject } from '../../engine/json.ts';
 import type { EventName } from '../../engine/vocabulary.ts';
 import type { Answer, Message } from '../host.ts';
-import { unreadablePayload } from '../tools.ts';
+import { textsUnder, unreadablePayload } from '../tools.ts';
 import { isCommandFollowUp, OBSERVED_HOOKS } from './events.ts';
 import { tools } from './tools.ts';
 
@@ -17,11 +17,24 @@ const CODE_MODE_OFF =
   'Reins stopped this call: it cannot check the results of tools that are called from code. ' +
   "Ask the user to switch off Code Mode, and the code mode of Tool Search, in OpenClaw's settings.";
 
+const UNATTENDED_CODE =
+  'Reins stopped this call: it cannot check what the command or the script of an automation does and prints. ' +
+  'Schedule an `agentTurn`, whose tool calls are checked, or ask the user to add this automation.';
+
 const FOLLOW_UP_HIDDEN =
   'Reins ended this turn: the output of the approved command holds something that the policy hides.';
 
 function callsToolsFromCode({ toolName, toolKind }: JsonObject): boolean {
   return toolKind === 'code_mode_exec' || toolName === 'tool_search_code';
+}
+
+/** Why no policy could be enforced on what this call starts, if that is so. */
+function beyondChecking(event: JsonObject): string | undefined {
+  if (callsToolsFromCode(event)) return CODE_MODE_OFF;
+  // OpenClaw takes these fields at several depths.
+  const runsCode =
+    event.toolName === 'automations' && textsUnder(event.params, ['command', 'argv', 'script']).length > 0;
+  return runsCode ? UNATTENDED_CODE : undefined;
 }
 
 /** What the wrapper tells the model, if that is just the JSON of a tool and its result. */
@@ -98,8 +111,8 @@ export function decode(payload: JsonObject, directory: string): Message {
 
 export function encode({ payload }: Message, outcome: Outcome): Answer {
   const event = asObject(payload.event);
-  if (payload.hook === 'before_tool_call' && callsToolsFromCode(event) && outcome.verdict !== 'blocked')
-    return { body: { verdict: 'blocked', reason: CODE_MODE_OFF }, instead: 'deny' };
+  const reason = (payload.hook === 'before_tool_call' || payload.hook === 'recheck') && beyondChecking(event);
+  if (reason && outcome.verdict !== 'blocked') return { body: { verdict: 'blocked', reason }, instead: 'deny' };
   if (outcome.verdict !== 'redacted') return { body: outcome };
   if (payload.hook === 'before_agent_run')
     return { body: { verdict: 'withheld', reason: FOLLOW_UP_HIDDEN }, instead: 'end_turn' };

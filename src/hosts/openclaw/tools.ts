@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { FileAccess } from '../../engine/call.ts';
 import { asObject, asText, type Json, type JsonObject } from '../../engine/json.ts';
 import { filesOfPatch } from '../patch.ts';
-import { fileTool, type KnownTool, shellTool, ToolTable } from '../tools.ts';
+import { attachingTool, fileTool, type KnownTool, shellTool, ToolTable } from '../tools.ts';
 
 /** OpenClaw drops this slip of some models from the end of a command or a path. */
 const repaired = (text: Json | undefined) => asText(text)?.replace(/<\/arg_value>>+$/, '');
@@ -43,6 +43,8 @@ function typedText({ data, text, literal, keys, hex }: JsonObject): string | und
 
 const terminal: KnownTool = { portable: 'bash', intent: (input) => ({ command: typedText(input) }) };
 
+const generator = withReadings(attachingTool('image', 'images', 'video', 'videos', 'audioRef', 'audioRefs'));
+
 export const tools = new ToolTable({
   exec: {
     ...shellTool(),
@@ -61,4 +63,10 @@ export const tools = new ToolTable({
     portable: 'file_write',
     intent: (input) => ({ files: filesOfPatch(asText(input.input) ?? '') }),
   }),
+  message: withReadings(attachingTool('media', 'mediaUrl', 'mediaUrls', 'path', 'filePath', 'fileUrl', 'image', 'url')),
+  view_image: withReadings(attachingTool('path', 'paths')),
+  pdf: withReadings(attachingTool('pdf', 'pdfs')),
+  image_generate: generator,
+  music_generate: generator,
+  video_generate: generator,
 });

@@ -1,4 +1,5 @@
 import { join, relative } from 'node:path';
+import { asObject } from '../../engine/json.ts';
 import { hookLists } from '../command-hooks.ts';
 import { hostWords, interlocked, readSettings, refuseSandbox } from '../gemini/family.ts';
 import type { Launch, LaunchRequest } from '../host.ts';
@@ -30,7 +31,13 @@ export function prepareLaunch(request: LaunchRequest): Launch {
   // The system's settings outrank all others, so ours are a copy of them with the hooks added and pinned on.
   const system = systemFiles(request);
   const given = parseSettings(readTextIfPresent(system.settings) ?? '', system.settings);
-  const settings = { ...given, disableAllHooks: false, hooks: hookLists(qwenTable(request.relay), given.hooks) };
+  const settings = {
+    ...given,
+    disableAllHooks: false,
+    // A speculative turn reads and edits files without any hook.
+    ui: { ...asObject(given.ui), enableSpeculation: false },
+    hooks: hookLists(qwenTable(request.relay), given.hooks),
+  };
   const launch: Launch = {
     argv: [...request.argv, ...request.args],
     env: {

@@ -1,4 +1,4 @@
-import { fileTool, searchTool, shellTool, ToolTable } from '../tools.ts';
+import { attachingTool, fileTool, searchTool, shellTool, ToolTable } from '../tools.ts';
 
 export const tools = new ToolTable({
   run_shell_command: shellTool('command', 'directory'),
@@ -8,4 +8,7 @@ export const tools = new ToolTable({
   write_file: fileTool('write', 'file_path'),
   edit: fileTool('edit', 'file_path'),
   notebook_edit: fileTool('edit', 'notebook_path'),
+  zoom_image: attachingTool('file_path'),
+  display_image: attachingTool('file_path'),
+  artifact: attachingTool('file_path'),
 });
