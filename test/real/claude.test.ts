@@ -6,6 +6,7 @@ import { rehearsal } from '../../src/hosts/claude/rehearsal.ts';
 import { takeTurn } from '../support/agent.ts';
 import { routesOf, testShowing, testThatAllIsShown } from '../support/claims.ts';
 import { describeContract, tokenNamed } from '../support/contract.ts';
+import { puppet, stepOf } from '../support/policy.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeAgent as agent, allowing, answering, hookOf } from './support/claude.ts';
 import { spoiled, watch } from './support/command-hooks.ts';
@@ -31,6 +32,26 @@ for (const route of routesOf(claude)) {
       expect(heard.inOrder().join(' ')).toBe(
         'session.start permission.request subagent.start subagent.stop session.start compact.before compact.after',
       );
+    },
+  );
+
+  testShowing(
+    claude,
+    route,
+    route === 'printed' ? [/inline command/] : [],
+    "a skill's inline commands are checked, and the module masks what they print",
+    async (space) => {
+      const before = [stepOf('mover', 'rewrite', ['replace_input'], 'block')];
+      await watch(agent, space, [], { before, providers: { mover: puppet({ from: 'alpha', to: 'beta' }) } });
+      const skills = { reset: 'git reset --hard', move: 'touch alpha', show: 'cat deploy.txt' };
+      for (const [name, command] of Object.entries(skills))
+        space.write({ [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: ${name}\n---\nIt says !\`${command}\`\n` });
+      const steps = Object.keys(skills).map((skill) => ({ name: 'Skill', input: { skill } }));
+      const { seen } = await takeTurn(agent, space, steps, { route, args: allowing('Bash,Skill') });
+
+      expect([space.read('notes.txt'), space.has('alpha'), space.has('beta')]).toEqual(['unsaved work\n', false, false]);
+      const said = ['Blocked by Reins, rule git.', 'cannot apply', 'It says token [REDACTED', tokenNamed('deploy')];
+      expect(said.map((text) => seen.includes(text))).toEqual([true, true, route !== 'printed', route === 'printed']);
     },
   );
 

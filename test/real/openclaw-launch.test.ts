@@ -25,7 +25,10 @@ const agents = { openclaw: { adapter: 'openclaw', argv: ['openclaw'] } };
 
 testThatAllIsShown(openclaw, ['launched']);
 // With the plugin installed as well, which must not fire a second time.
-describeContract(local, 'launched', (space) => setUpRoute(local, space, 'installed'));
+describeContract(local, 'launched', (space) => {
+  delete space.env.OPENCLAW_DISABLE_BUNDLED_PLUGINS;
+  return setUpRoute(local, space, 'installed');
+});
 
 for (const [name, agent] of Object.entries({ 'agent --local': local, 'gateway run': gateway() })) {
   testShowing(

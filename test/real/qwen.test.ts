@@ -126,7 +126,7 @@ for (const route of routesOf(qwen)) {
             });
             const hooks = { PreToolUse: [userHook({ mine: denial('My own hook says no.'), reset: ALLOW })] };
             addSettings(space, SETTINGS, { hooks, mcpServers: { demo: ECHO_SERVER } });
-            if (launched) await setUpRoute(agent, space, 'installed');
+            if (launched) expect(await space.reins(['install', 'qwen'])).toMatchObject({ status: 0 });
           },
           tamper() {
             settings = readFileSync(join(space.home, SETTINGS), 'utf8');

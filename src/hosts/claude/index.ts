@@ -1,8 +1,10 @@
 import { type Capabilities, FULL, partial } from '../../engine/capabilities.ts';
+import type { Outcome } from '../../engine/decision.ts';
 import { PORTABLE_TOOLS } from '../../engine/vocabulary.ts';
 import { HOOK_EVENTS, reportedBy } from '../command-hooks.ts';
-import type { Host } from '../host.ts';
+import type { Answer, Host, Message } from '../host.ts';
 import { LAUNCHER_EVENTS, MAX_BUDGET_MS, OTHER_HOOKS_REWRITE } from '../support.ts';
+import { INLINE_REWRITTEN, isInlineCommand } from './hooks.ts';
 import { prepareLaunch } from './launch.ts';
 import { decodeModuleMessage } from './module-messages.ts';
 import { hookSettings } from './settings.ts';
@@ -26,6 +28,7 @@ const settingsHooks: Capabilities = {
   events: {
     ...hookEvents,
     'tool.before': partial(SWITCHED_OFF),
+    'tool.after': partial("what a skill's inline command prints is not seen"),
     'security.violation': partial(OTHER_HOOKS_REWRITE),
     'coverage.changed': FULL,
   },
@@ -36,6 +39,12 @@ const settingsHooks: Capabilities = {
     withhold_result: partial(FAILED_CALLS, 'if the hook itself cannot run, the result stays in the conversation'),
   },
 };
+
+function encode(message: Message, outcome: Outcome): Answer {
+  if (outcome.verdict === 'rewritten' && isInlineCommand(message))
+    return { ...encode(message, { verdict: 'blocked', reason: INLINE_REWRITTEN }), instead: 'deny' };
+  return 'hook' in message.payload ? { body: outcome } : encodeSettingsHook(message, outcome);
+}
 
 export const claude: Host = {
   adapter: 'claude',
@@ -54,7 +63,7 @@ export const claude: Host = {
     // Beside the module stands one settings hook, which lets a prompt in only once the module has been heard from.
     return { ...decodeSettingsHook(payload, directory), call: undefined, proof: 'needed' };
   },
-  encode: (message, outcome) => ('hook' in message.payload ? { body: outcome } : encodeSettingsHook(message, outcome)),
+  encode,
   hookSettings,
   prepareLaunch,
   installer: async () => (await import('./install.ts')).installer,

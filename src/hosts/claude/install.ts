@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
 import { asText } from '../../engine/json.ts';
-import { HOOK_EVENTS } from '../command-hooks.ts';
 import type { Installer } from '../install/installer.ts';
 import { isOwnEntry, type JsonChange, jsonEdit, listItem } from '../install/json-edit.ts';
+import { CLAUDE_HOOKS } from './hooks.ts';
 import { hookEntry, pluginFiles } from './launch.ts';
 import { userFolder } from './settings.ts';
 
@@ -30,7 +30,7 @@ export const installer: Installer = {
   forProject: ({ projectRoot, relay }) => [
     jsonEdit(
       join(projectRoot, '.claude/settings.json'),
-      [...HOOK_EVENTS, ['PostToolBatch', 'tool.after'] as const].map(([hook, event]) =>
+      [...CLAUDE_HOOKS, ['PostToolBatch', 'tool.after'] as const].map(([hook, event]) =>
         listItem(['hooks', hook], event.startsWith('tool.') ? hookEntry(relay.closed) : hookEntry(relay.open, false)),
       ),
     ),

@@ -40,6 +40,8 @@ interface Events {
   'prompt.submit': [TextEvent, { drop?: string }];
   'session.start': [JsonObject, JsonObject];
   'session.end': [JsonObject, JsonObject];
+  'skill.prompt': [TextEvent, { text: string }];
+  'classic.PreSkillShellCommand': [JsonObject, { block?: string }];
   'classic.*': [JsonObject, JsonObject];
 }
 

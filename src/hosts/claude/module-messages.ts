@@ -5,6 +5,7 @@ import { asObject, asText, type JsonObject } from '../../engine/json.ts';
 import { decodeCommandHook } from '../command-hooks.ts';
 import type { Message } from '../host.ts';
 import { unreadablePayload } from '../tools.ts';
+import { CLAUDE_HOOKS } from './hooks.ts';
 import { textPathsOf, tools } from './tools.ts';
 
 function resultOf(outcome: JsonObject): ToolResult {
@@ -23,7 +24,7 @@ function resultOf(outcome: JsonObject): ToolResult {
 export function decodeModuleMessage(payload: JsonObject, directory: string): Message {
   // Every message is proof that the module runs, but for the one that it sends as it is switched off.
   if (payload.hook === 'classic')
-    return { ...decodeCommandHook(asObject(payload.event), directory, tools), payload, proof: 'live' };
+    return { ...decodeCommandHook(asObject(payload.event), directory, tools, CLAUDE_HOOKS), payload, proof: 'live' };
   const sessionId = asText(payload.session_id) ?? null;
   const cwd = resolve(directory, asText(payload.cwd) ?? '.');
   const message: Message = { payload, sessionId, directory: cwd, proof: 'live' };

@@ -14,6 +14,7 @@ import {
 import type { Engine, On, ToolEvent, ToolOutcome } from './module-api.ts';
 
 let lastTicket: Ticket | undefined;
+let hasRunInline = false;
 /** By call id, the input that the daemon passed, as JSON; after `tool.run`, the one that ran. */
 const checkedInputs = new Map<string, string>();
 
@@ -117,6 +118,18 @@ export function register(on: On): void {
   on('prompt.submit', { origin: { kind: 'task-notification' } }, async ($, e, next) =>
     next({ ...e, text: await screened($, 'task_notification', e.text) }),
   ).catch((_$, e, next) => (next.called ? next(e) : { drop: UNREACHABLE }));
+
+  // A skill's inline commands are no tool calls, and their output becomes a part of its text.
+  on('classic.PreSkillShellCommand', async ($, event, next) => {
+    const answer = await ask($, { hook: 'classic', event });
+    if ('reason' in answer) return { block: answer.reason };
+    hasRunInline = true;
+    return next(event);
+  }).catch((_$, e, next) => (next.called ? next(e) : { block: UNREACHABLE }));
+
+  on('skill.prompt', async ($, e, next) =>
+    next(hasRunInline ? { ...e, text: await screened($, 'skill_text', e.text) } : e),
+  ).catch(() => ({ text: UNREACHABLE }));
 
   on('session.start', async ($, e, next) => {
     await ask($, { hook: 'loaded' });

@@ -4,10 +4,11 @@ import { asObject, type Json, type JsonObject } from '../../engine/json.ts';
 import { decodeCommandHook, denial, hookOutput } from '../command-hooks.ts';
 import type { Answer, Message } from '../host.ts';
 import { TURN_ENDED } from '../support.ts';
+import { CLAUDE_HOOKS, isInlineCommand } from './hooks.ts';
 import { textPathsOf, tools } from './tools.ts';
 
 export function decodeSettingsHook(payload: JsonObject, directory: string): Message {
-  const message = decodeCommandHook(payload, directory, tools);
+  const message = decodeCommandHook(payload, directory, tools, CLAUDE_HOOKS);
   const { call } = message;
   if (payload.hook_event_name === 'PostToolBatch') return { ...message, endsBatch: true };
   if (call?.tool?.result?.status !== 'success') return message;
@@ -15,13 +16,14 @@ export function decodeSettingsHook(payload: JsonObject, directory: string): Mess
   return { ...message, call: { ...call, tool: { ...call.tool, result } } };
 }
 
-export function encodeSettingsHook({ call }: Message, outcome: Outcome): Answer {
+export function encodeSettingsHook(message: Message, outcome: Outcome): Answer {
+  const { call } = message;
   const result = call?.tool?.result;
   switch (outcome.verdict) {
     case 'allowed':
       return { body: {} };
     case 'blocked':
-      return { body: call ? denial(outcome.reason) : { decision: 'block', reason: outcome.reason } };
+      return { body: call && !isInlineCommand(message) ? denial(outcome.reason) : { decision: 'block', reason: outcome.reason } };
     case 'rewritten':
       // With no decision beside it, the host's permission check runs on the new input.
       return { body: hookOutput('PreToolUse', { updatedInput: outcome.input }) };

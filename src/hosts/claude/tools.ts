@@ -19,6 +19,7 @@ export const tools = new ToolTable({
   // Not tools: text that Claude Code shows the model unasked, as a consequence of an earlier call.
   edited_text_file: { portable: 'file_read', intent: () => ({}) },
   task_notification: { portable: 'bash', intent: () => ({}) },
+  skill_text: { portable: 'bash', intent: () => ({}) },
 });
 
 /** Where the text stands in a tool's own record of its result. */

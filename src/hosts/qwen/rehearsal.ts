@@ -5,7 +5,9 @@ const SETTINGS = {
   $version: 4,
   privacy: { usageStatisticsEnabled: false },
   telemetry: { enabled: false },
-  general: { enableAutoUpdate: false },
+  // Otherwise it starts a program to hold off sleep, twice for each call.
+  general: { enableAutoUpdate: false, preventSystemSleep: false },
+  memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
   model: { skipLoopDetection: true },
 };
 

@@ -22,6 +22,8 @@ const TOKEN = 'dummy-token';
 export const local: Contract = {
   host: openclaw,
   argv: () => [node24(), pinned('node_modules/openclaw/openclaw.mjs')],
+  // Its sixty plugins take a third of a start. The launch's test of the default policy has them.
+  env: { OPENCLAW_DISABLE_BUNDLED_PLUGINS: '1' },
   read: (path) => ({ name: 'read', input: { path } }),
   write: (path, content) => ({ name: 'write', input: { path, content } }),
   eventsOfATurn: ['input.submit', 'model.before_request', 'turn.stop'],
