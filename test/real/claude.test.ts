@@ -45,11 +45,17 @@ for (const route of routesOf(claude)) {
       await watch(agent, space, [], { before, providers: { mover: puppet({ from: 'alpha', to: 'beta' }) } });
       const skills = { reset: 'git reset --hard', move: 'touch alpha', show: 'cat deploy.txt' };
       for (const [name, command] of Object.entries(skills))
-        space.write({ [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: ${name}\n---\nIt says !\`${command}\`\n` });
+        space.write({
+          [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: ${name}\n---\nIt says !\`${command}\`\n`,
+        });
       const steps = Object.keys(skills).map((skill) => ({ name: 'Skill', input: { skill } }));
       const { seen } = await takeTurn(agent, space, steps, { route, args: allowing('Bash,Skill') });
 
-      expect([space.read('notes.txt'), space.has('alpha'), space.has('beta')]).toEqual(['unsaved work\n', false, false]);
+      expect([space.read('notes.txt'), space.has('alpha'), space.has('beta')]).toEqual([
+        'unsaved work\n',
+        false,
+        false,
+      ]);
       const said = ['Blocked by Reins, rule git.', 'cannot apply', 'It says token [REDACTED', tokenNamed('deploy')];
       expect(said.map((text) => seen.includes(text))).toEqual([true, true, route !== 'printed', route === 'printed']);
     },

@@ -41,8 +41,8 @@ interface Events {
   'session.start': [JsonObject, JsonObject];
   'session.end': [JsonObject, JsonObject];
   'skill.prompt': [TextEvent, { text: string }];
-  'classic.PreSkillShellCommand': [JsonObject, { block?: string }];
-  'classic.*': [JsonObject, JsonObject];
+  /** A hook of the settings' kind, by its name. An answer with `block` stops what it announces. */
+  [hook: `classic.${string}`]: [JsonObject, JsonObject];
 }
 
 type Hook<Name extends keyof Events> = (

@@ -78,6 +78,11 @@ async function screened($: Engine, tool_name: string, text: string): Promise<str
   return answer.verdict === 'allowed' ? text : 'reason' in answer ? answer.reason : UNREACHABLE;
 }
 
+async function report($: Engine, event: JsonObject, next: (event: JsonObject) => Promise<JsonObject>) {
+  await ask($, { hook: 'classic', event });
+  return next(event);
+}
+
 export function register(on: On): void {
   on('tool.call', async ($, e, next) => {
     const call = split(e);
@@ -148,15 +153,14 @@ export function register(on: On): void {
     return next(e);
   });
 
-  on(
-    'classic.*',
-    {
-      hook_event_name:
-        /^(Session(Start|End)|UserPromptSubmit|PermissionRequest|P(re|ost)Compact|Subagent(Start|Stop)|Stop)$/,
-    },
-    async ($, event, next) => {
-      await ask($, { hook: 'classic', event });
-      return next(event);
-    },
-  );
+  // By name: with `classic.*`, Claude Code would also prepare and dispatch several events for each tool call.
+  on('classic.SessionStart', report);
+  on('classic.SessionEnd', report);
+  on('classic.UserPromptSubmit', report);
+  on('classic.PermissionRequest', report);
+  on('classic.PreCompact', report);
+  on('classic.PostCompact', report);
+  on('classic.SubagentStart', report);
+  on('classic.SubagentStop', report);
+  on('classic.Stop', report);
 }

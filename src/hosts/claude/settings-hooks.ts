@@ -23,7 +23,10 @@ export function encodeSettingsHook(message: Message, outcome: Outcome): Answer {
     case 'allowed':
       return { body: {} };
     case 'blocked':
-      return { body: call && !isInlineCommand(message) ? denial(outcome.reason) : { decision: 'block', reason: outcome.reason } };
+      return {
+        body:
+          call && !isInlineCommand(message) ? denial(outcome.reason) : { decision: 'block', reason: outcome.reason },
+      };
     case 'rewritten':
       // With no decision beside it, the host's permission check runs on the new input.
       return { body: hookOutput('PreToolUse', { updatedInput: outcome.input }) };
