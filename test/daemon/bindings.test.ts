@@ -90,7 +90,7 @@ test("a provider runs in its session's own directory and environment, never the 
   const reporter = providerOf([
     '/bin/sh',
     '-c',
-    `echo "$WHO\${LC_ALL+ $LC_ALL} $PWD" >> ${space.root}/starts; exec ${node} ${script}`,
+    `echo "$WHO\${LC_ALL+ $LC_ALL} $PWD" >> ${space.root}/starts; exec "${node}" "${script}"`,
   ]);
   space.write({
     'sub/.keep': '',
