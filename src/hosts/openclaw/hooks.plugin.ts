@@ -1,7 +1,10 @@
 // Runs inside OpenClaw. It carries events to the daemon and applies the answers.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { asObject, asText, type JsonObject } from '../../engine/json.ts';
 import { createAsk, type PluginSettings } from '../plugin-client.ts';
 import { type PluginAnswer, UNREACHABLE } from '../plugin-protocol.ts';
+import { MARKS } from '../preload.ts';
 import { HOOK_TIMEOUT_MS } from '../support.ts';
 import { isCommandFollowUp, OBSERVED_HOOKS } from './events.ts';
 import {
@@ -16,6 +19,7 @@ import {
 /** Fields that hold a whole conversation, or that are not data. */
 const LEFT_OUT = { messages: undefined, systemPrompt: undefined, abortSignal: undefined, trace: undefined };
 
+const MOST_REPORTS = 10;
 const WAIT = { timeoutMs: HOOK_TIMEOUT_MS };
 const LAST = { ...WAIT, priority: Number.MIN_SAFE_INTEGER };
 
@@ -91,8 +95,13 @@ function register(api: PluginApi, { folder, launched, observesModel }: PluginSet
       api.on(hook, async (fields, context) => void (await ask(hook, fields, context)), WAIT);
   }
 
+  /** While OpenClaw loads its other plugins it can hold this thread past the deadline, and the report is then never sent. */
+  async function reportLoaded(): Promise<void> {
+    for (let tries = 0; tries < MOST_REPORTS && !existsSync(join(folder, MARKS.live)); tries++)
+      await ask('loaded', {}, {});
+  }
   // Other modes only list what a plugin offers.
-  if (launched && api.registrationMode === 'full') void ask('loaded', {}, {});
+  if (launched && api.registrationMode === 'full') void reportLoaded();
 }
 
 /** OpenClaw runs a copy of this file, so the door cannot be found from here. */
