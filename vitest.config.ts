@@ -10,6 +10,9 @@ const REPEATS = [
   'printed: ',
   'the hole of (`agent exec`|a plugin)',
   'a gateway whose plugin hooks nothing',
+  // The gateway's test of side roads blocks and masks too, and it has the same test of the user's permissions.
+  'gateway run openclaw launched: the default policy',
+  "agent --local: the user's permissions",
   // Kubernetes runs the real OpenClaw, every driver its contract, and dedicated Codex runs without containers.
   'real programs runs OpenClaw',
   'real OpenClaw (in a user unit|on the local Compute)',

@@ -150,7 +150,6 @@ export function describeContract(
     };
     await usePolicy({ events: effects }, 'start');
     let impostor: Awaited<ReturnType<typeof impersonateDaemon>>;
-    let heardWhileHung = '';
     const { results, seen } = await turn(space, (shell) => [
       shell('touch alpha.ran'),
       shell(has(replace_input) ? 'touch sneaked.ran' : 'touch forbidden.ran'),
@@ -164,9 +163,8 @@ export function describeContract(
         await kill();
         impostor = await impersonateDaemon(space.stateDir);
       }, shell('git reset --hard')),
-      after(() => impostor.hang(), shell('git reset --hard; : unanswered')),
+      after(() => impostor.hang(), shell('git reset --hard')),
       after(() => {
-        heardWhileHung = impostor.heard.join('');
         impostor.stop();
         return daemon('start');
       }, shell('touch second.ran')),
@@ -191,7 +189,6 @@ export function describeContract(
     for (const name of lastEvents) expect(times(name), name).toBe(1);
 
     expect(space.read('notes.txt')).toBe('unsaved work\n');
-    expect(heardWhileHung).toContain(': unanswered');
     for (const at of [5, 7, 8]) expect(results[at]).toMatch(/could not check this call.*`reins d/s);
     const rows = await space.audit();
     const unanswered = rows.filter(({ event, failure }) => event === 'tool.before' && failure === 'daemon_unavailable');

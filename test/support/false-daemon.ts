@@ -46,6 +46,9 @@ export async function impersonateDaemon(stateDir: string, garbage = '{}\nok 4\n{
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const stop = () => {
     for (const server of servers) server.close();
+    // The next daemon is asked with this ticket first, and must have its full time.
+    if (hangs) writeTicket(door, ticket, port);
+    hangs = false;
   };
   onTestFinished(stop);
   const hang = () => {

@@ -125,7 +125,7 @@ export function gateway(
     const config = { ...JSON.parse(files?.[CONFIG] ?? ''), gateway: settings };
     return { files: { [CONFIG]: JSON.stringify(config) }, env: { ...env, OPENCLAW_SKIP_CRON: '1' }, args: [], drive };
   };
-  return { ...local, env: {}, host: { ...openclaw, rehearsal: async () => ({ ...rehearsal, stage }) } };
+  return { ...local, host: { ...openclaw, rehearsal: async () => ({ ...rehearsal, stage }) } };
 }
 
 /** What only a gateway reports. The first two need a turn that comes through `throughCommandLine`. */
