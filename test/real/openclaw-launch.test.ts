@@ -121,6 +121,10 @@ testShowing(
           input: { action: 'poll', sessionId: /session ([\w-]+)/.exec(sofar[4] ?? '')?.[1], timeout: 20_000 },
         }),
         { name: 'exec', input: { command: 'sleep 0.2; cat deploy.txt', background: true } },
+        wrapped('automations', {
+          action: 'add',
+          job: { schedule: { kind: 'stream', command: ['true'] }, payload: { kind: 'agentTurn', message: 'Look.' } },
+        }),
         wrapped('sessions_spawn', { task: 'SUB-TASK' }),
       ],
       { scripts: { 'SUB-TASK': [shell('git reset --hard')] } },
@@ -131,6 +135,7 @@ testShowing(
     for (const at of [1, 5]) expect(results[at]).toContain('token [REDACTED');
     expect(results[2]).toContain('absent-[REDACTED');
     expect(results[3]).toBe('[] []');
+    expect(results[7]).toContain('the command or the script of an automation');
     expect(seen).not.toContain(tokenNamed('deploy'));
     expect(
       (
@@ -146,7 +151,7 @@ testShowing(
     expect(invoked).toContain('The puppet says no.');
     expect(eventsOverHttp).toEqual(['subagent.start', 'subagent.stop']);
     expect(heard()).toEqual(onceEach(GATEWAY_EVENTS));
-    expect(await space.audit('--event', 'coverage.changed')).toEqual([]);
+    expect(await space.audit('--event', 'coverage.changed')).toMatchObject([{ rule: 'effect_not_applied.deny' }]);
   },
 );
 
