@@ -166,8 +166,9 @@ describe('installed from a tarball', () => {
   });
 });
 
-test('installed from a git URL, it guards the real Claude Code', async () => {
-  npm(['install', '--global', `--prefix=${at('git')}`, `git+file://${CHECKOUT}`]);
-  await expectToGuardClaude({ prefix: 'git', node: process.execPath, user: 'root' });
-  await expectSmall('git');
+test('installed from a git URL into an awkward folder, it guards the real Claude Code', async () => {
+  const prefix = `pré fix's "x"`;
+  npm(['install', '--global', `--prefix=${at(prefix)}`, `git+file://${CHECKOUT}`]);
+  await expectToGuardClaude({ prefix, node: process.execPath, user: 'root' });
+  await expectSmall(prefix);
 });
