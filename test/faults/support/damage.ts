@@ -11,7 +11,8 @@ type Harm = (bytes: Buffer, chance: Chance) => Buffer;
 
 const emptied: Harm = () => Buffer.alloc(0);
 const zeroed: Harm = (bytes) => Buffer.alloc(bytes.length || 100);
-const cut: Harm = (bytes, chance) => bytes.subarray(0, chance.below(bytes.length || 1));
+/** In its first half, since a script that has lost only its last line may still work. */
+const cut: Harm = (bytes, chance) => bytes.subarray(0, chance.below(bytes.length >> 1 || 1));
 const garbled: Harm = (_, chance) => Buffer.from(Array.from({ length: 100 }, () => chance.below(256)));
 const ANY_HARM = [emptied, zeroed, cut, garbled];
 
