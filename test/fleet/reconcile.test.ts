@@ -24,11 +24,15 @@ it.each([
   expect(driver.calls.filter((call) => call.startsWith('activate'))).toHaveLength(activations);
 });
 
-it('leaves nothing running after a first deploy that fails', async () => {
+it('leaves nothing running after a first deploy that fails, and says why until it is stopped', async () => {
   const { api, driver } = await startPlane();
   const agent = await api.createAgent();
-  expect(await api.deploy(agent, valuesOf('crash'))).toMatchObject({ status: 'failed' });
-  expect(driver.running.size).toBe(0);
+  const { status, error } = await api.deploy(agent, valuesOf('crash'));
+  expect([status, driver.running.size]).toEqual(['failed', 0]);
+  await expect.poll(() => driver.calls.at(-1)).toMatch(/^retire/);
+  expect((await api.ok(`GET ${agent}`)).runtime).toEqual({ state: 'stopped', error });
+  await api.ok(`POST ${agent}/stop`);
+  await expect.poll(async () => (await api.ok(`GET ${agent}`)).runtime).toEqual({ state: 'stopped' });
 });
 
 it('tries a back end again, and is idle once all is done', async () => {

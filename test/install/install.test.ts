@@ -57,6 +57,20 @@ test('a file and folder that it made go away again', async () => {
   expect(existsSync(join(space.home, '.claude'))).toBe(false);
 });
 
+test('a setting that takes calls past the hooks stops an install, and not an uninstall', async () => {
+  const space = new Workspace();
+  const file = join(space.home, '.qwen/settings.json');
+  await space.reins(['install', 'qwen']);
+  const speculating = readFileSync(file, 'utf8').replace('{', '{"ui": {"enableSpeculation": true},');
+  writeFiles(space.home, { '.qwen/settings.json': speculating });
+  expect(await space.reins(['install', 'qwen'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/settings\.json.*ui\.enableSpeculation/s),
+  });
+  expect((await space.reins(['uninstall', 'qwen'])).status).toBe(0);
+  expect(parseSettings(readFileSync(file, 'utf8'))).toEqual({ ui: { enableSpeculation: true } });
+});
+
 test('a link to a file that is not there is not replaced', async () => {
   const space = new Workspace();
   mkdirSync(join(space.home, '.claude'));

@@ -27,7 +27,10 @@ function settle(pass: Pass, agent: AgentRecord): Promise<Next> {
 async function noteTrouble(pass: Pass, { id }: AgentRecord, thrown: unknown): Promise<void> {
   if (!(thrown instanceof ComputeOutage || thrown instanceof ComputeFailure)) return;
   await updateAgent(pass, id, async ({ runtime: { state, livePolicy, ...runtime } }) => ({
-    runtime: { ...runtime, state: state === 'stopped' ? state : 'unknown', error: failureOf(thrown) },
+    runtime:
+      state === 'stopped'
+        ? { error: failureOf(thrown), ...runtime, state }
+        : { ...runtime, state: 'unknown', error: failureOf(thrown) },
   }));
 }
 
@@ -42,9 +45,16 @@ async function remove(pass: Pass, agent: AgentRecord): Promise<Next> {
 
 async function stop(pass: Pass, agent: AgentRecord): Promise<Next> {
   await pass.driver.stop(agent);
-  await updateAgent(pass, agent.id, async ({ active }, change) => {
+  await updateAgent(pass, agent.id, async ({ active, desiredRuntimeState, runtime }, change) => {
     if (active) await record(change, agent, 'agent.stopped');
-    return { active: undefined, wantedPolicy: undefined, policyFailure: undefined, runtime: { state: 'stopped' } };
+    // One that should run is here because its first deploy failed, and goes on saying why.
+    const error = desiredRuntimeState === 'running' ? runtime.error : undefined;
+    return {
+      active: undefined,
+      wantedPolicy: undefined,
+      policyFailure: undefined,
+      runtime: { state: 'stopped', error },
+    };
   });
   await pass.driver.retire(agent, undefined);
   return undefined;

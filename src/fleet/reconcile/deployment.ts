@@ -124,7 +124,7 @@ class DeploymentRun {
     const { active } = this.#agent;
     if (!active) {
       await this.#pass.driver.stop(this.#agent);
-      return this.#finishFailed({ state: 'stopped' });
+      return this.#finishFailed({ state: 'stopped', error: this.#deployment.error ?? undefined });
     }
     const previous = await workloadOf(this.#pass, this.#agent, active);
     const observed = await this.#activated(previous);

@@ -9,7 +9,7 @@ import type { FileEdit } from './installer.ts';
 /** Reins's part of the value at one path. Each function gives the new value, or undefined for none. */
 export interface JsonChange {
   readonly path: readonly string[];
-  add(value: Json | undefined): Json;
+  add(value: Json | undefined): Json | undefined;
   remove(value: Json | undefined): Json | undefined;
 }
 
