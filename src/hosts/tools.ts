@@ -88,8 +88,8 @@ export function searchTool(pathField: string, globField: string): KnownTool {
   };
 }
 
-/** An address on the web, as against a path or a `file:` URL. */
-const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]*:\/\//i;
+/** An address on the web, as against a path or a `file:` URL. With `..` in it, it may also resolve as a path. */
+const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]*:\/\/(?!(?:.*\/)?\.\.\/)/is;
 
 /**
  * A tool that shows or uploads the files which these fields name, each a path or a list, at any depth of the input.

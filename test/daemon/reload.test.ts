@@ -1,7 +1,8 @@
 // A reload that meets launches as they end, and as they pass from one daemon to the next.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { DaemonClient } from '../../src/daemon/client.ts';
+import { doorFolder, doorsIn } from '../../src/daemon/door.ts';
 import { planOf } from '../../src/daemon/policy-source.ts';
 import { eventOf, policyOf, providerOf, puppet, stepOf } from '../support/policy.ts';
 import { killAndWait } from '../support/processes.ts';
@@ -41,6 +42,15 @@ test('an agent that ends meanwhile is no failure', async () => {
   await done;
   rmSync(space.path('hold-new'));
   expect(await reloaded).toMatchObject({ status: 0, stdout: 'Reloaded 0 of 0.\n' });
+});
+
+test('a running agent whose record is damaged is one', async () => {
+  const { space } = await launched();
+  for (const door of doorsIn(space.stateDir)) writeFileSync(`${doorFolder(door)}/door.json`, 'damaged');
+  expect(await space.reins(['daemon', 'reload'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('0 of 1'),
+  });
 });
 
 test('an agent that has lost its daemon comes back under the new policy', async () => {

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../src/engine/json.ts';
 import { hostNamed } from '../../src/hosts/registry.ts';
 
 test.each<[string, string, JsonObject, string[]]>([
+  ['claude', 'SendUserFile', { files: ['a://../b', 'a://b/../../c', 'a://b..c/d'] }, ['a://../b', 'a://b/../../c']],
   ['claude', 'Artifact', { file_path: 'a', file_paths: ['b', 'c'], title: 'd' }, ['a', 'b', 'c']],
   ['claude', 'SendUserFile', { files: ['.env'], caption: 'a' }, ['.env']],
   ['claude', 'Projects', { path: 'remote', local_path: '.env' }, ['.env']],

@@ -107,6 +107,17 @@ test.each([
   expect(missed.length).toBeLessThan(20);
 });
 
+test.each([
+  ['HASHICORP_TOKEN=', ''],
+  ['hash_secret: ', ''],
+  ['DB_PASSWORD=', '(x'],
+  ['api_key: "', ',https://example.com"'],
+  ['SESSION_SECRET=', '****'],
+  ['"PASSWORD=\\"', '\\""'],
+])('a secret between %j and %j is masked', (before, after) => {
+  expect(show(before + noise(31) + after)).toBe(`${before}<secret>${after}`);
+});
+
 describe('ordinary text has no effect', () => {
   test.each([
     `commit ${noise(40, HEX)}`,
@@ -114,6 +125,9 @@ describe('ordinary text has no effect', () => {
     `token: "${crypto.randomUUID()}"`,
     `"hashed_secret": "${noise(40, HEX)}"`,
     `"password": "$2b$10$${noise(53)}"`,
+    'password: neo4jPassword, passphrase: p12Passphrase, db_pwd = this.#p12Pwd1; $password = $k8sDbPassword',
+    'line.startsWith("password=")&&x1.y2(z3)',
+    'curl -u k8s:${K8S_PWD_B64} localhost',
     `USDC_TOKEN=0x${noise(40, HEX)}`,
     `https://example.com/badge.svg?token=${noise(24)}`,
     `Rotate the secret ${noise(40, HEX)} introduced`,

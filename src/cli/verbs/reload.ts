@@ -1,22 +1,28 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { DaemonClient } from '../../daemon/client.ts';
 import type { BindingStatus } from '../../daemon/control.ts';
 import { type Door, doorFolder, doorsIn, isAbandoned, readDoor, saveDoor } from '../../daemon/door.ts';
 import { checkReloadable } from '../../daemon/reloadable.ts';
 import { type Diagnostic, faultsOf } from '../../diagnostics/diagnostic.ts';
 import { hostNamed } from '../../hosts/registry.ts';
+import { attempt } from '../../process/attempt.ts';
 import { type ConfigOption, daemonPlace, environment, type JsonOption, loadContext } from '../context.ts';
 import { distinct, report } from '../report.ts';
 import { tryAdmission } from '../trial.ts';
 
 /** Puts each running agent, and each printed hook, under its policy file as it is now. With `--config`, only those of that file. */
 export async function reload(options: ConfigOption & JsonOption): Promise<number> {
-  const { stateDir } = await daemonPlace(options);
+  const place = await daemonPlace(options);
+  const { stateDir } = place;
   const isWanted = (file: string | undefined) => options.config === undefined || file === resolve(options.config);
-  const doorsInUse = () => doorsIn(stateDir).filter((door) => !isAbandoned(door));
   const bindings = (await bindingsIn(stateDir)).filter(({ file }) => isWanted(file));
-  const unbound = doorsInUse().filter(
-    ({ id, policy }) => policy && isWanted(policy.file) && !bindings.some(({ door }) => door === id),
+  const unbound = doorsIn(stateDir).filter(
+    (door) =>
+      door.policy &&
+      isWanted(door.policy.file) &&
+      !isAbandoned(door) &&
+      !bindings.some((each) => each.door === door.id),
   );
   const tasks = [
     ...bindings.map((binding) => ({ door: binding.door, run: () => rebind(binding) })),
@@ -30,8 +36,7 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
       found.push(...(await run()));
       reloaded++;
     } catch (failure) {
-      const hasEnded = !doorsInUse().some(({ id }) => id === door);
-      if (hasEnded) continue;
+      if (hasEnded(doorFolder({ id: door, place }))) continue;
       found.push(...faultsOf(failure));
       refused++;
     }
@@ -40,6 +45,11 @@ export async function reload(options: ConfigOption & JsonOption): Promise<number
   const rest = refused ? ' The rest keep the policy that they had.' : '';
   if (!options.json) console.log(`Reloaded ${reloaded} of ${reloaded + refused}.${rest}`);
   return status;
+}
+
+/** A record that is only damaged may be a live agent's. */
+function hasEnded(folder: string): boolean {
+  return !existsSync(join(folder, 'door.json')) || (attempt(() => isAbandoned(readDoor(folder))) ?? false);
 }
 
 type Bound = BindingStatus & { readonly daemon: DaemonClient };

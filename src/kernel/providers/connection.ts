@@ -76,7 +76,9 @@ export class Connection {
     this.isListed = true;
     if (!this.#client.getServerCapabilities()?.tools) return [];
     const options = { timeout: START_MS, cacheMode: 'refresh', signal } as const;
-    const { tools } = await this.#explained(this.#client.listTools(undefined, options));
+    const { tools } = await this.#explained(this.#client.listTools(undefined, options)).finally(() => {
+      if (signal?.aborted) this.isListed = false;
+    });
     const callable = tools.filter(({ execution }) => execution?.taskSupport !== 'required');
     return callable.map(({ name, description = '', inputSchema, _meta = {} }) => ({
       ...traitsOf(name, _meta),

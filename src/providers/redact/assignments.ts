@@ -1,6 +1,6 @@
 // Secrets with no format of their own, known by the name that they are given to and by their randomness.
 import { isPlaceholder, looksLikeId, looksRandom } from './looks.ts';
-import { type Finder, matchAt } from './span.ts';
+import { type Finder, matchAt, type Span } from './span.ts';
 
 const NAME_END = 'key(?:_base)?|secret|token|pass(?:word|wd|phrase)?|pwd|auth';
 const QUOTE = String.raw`\\{0,3}["']`;
@@ -26,6 +26,10 @@ const AWS_SECRET_NAME = /secret[_-]?access[_-]?key$|aws[_-]?secret[_-]?key$/i;
 const AWS_SECRET = /^[A-Za-z0-9+/]{40}$/;
 /** Words, an address, `config.auth.v2Token` in code, a password's hash, or a wallet. */
 const NO_SECRET = /\s|:\/\/|^[A-Za-z_]\w{0,23}(?:[?!]?\.[A-Za-z_]\w{0,39})+!?$|^\$\w{1,8}\$|^0x[\da-fA-F]{40}$/;
+/** A variable that is named for the secret that it holds, such as `neo4jPassword`. */
+const NAMED_FOR_ONE = /^(?:\$|this\.#?)?[a-z]\w*(?:Pass(?:word|wd|phrase)?|Pwd|Secret|Token|Key)\d?$/;
+/** The start of a value that goes on with something else. */
+const LEADING_WORD = /^[\w+/~.-]{20,}=?=?/;
 
 /** A password may be shorter than other secrets, if it has a digit to tell it from a name in code. */
 const LEAST_PASSWORD_LENGTH = 12;
@@ -37,10 +41,19 @@ export function assignedKind(name: string, value: string): string | undefined {
   const isPassword = PASSWORD_NAME.test(name);
   if (value.length < LEAST_LENGTH && !(isPassword && /\d/.test(value))) return undefined;
   const isTelling = isPassword || SECRET_NAME.test(name) || TOKEN_VARIABLE.test(name);
-  if (!(isTelling || LOOSE_NAME.test(name)) || /hash/i.test(name)) return undefined;
+  if (!(isTelling || LOOSE_NAME.test(name)) || /hashed/i.test(name)) return undefined;
   if (AWS_SECRET_NAME.test(name) && AWS_SECRET.test(value) && /\d|[/+]/.test(value)) return 'aws-secret-key';
   const isRandom = looksLikeId(value) ? isTelling : looksRandom(value);
-  return isRandom && !NO_SECRET.test(value) && !isPlaceholder(value) ? 'secret' : undefined;
+  return isRandom && !NO_SECRET.test(value) && !NAMED_FOR_ONE.test(value) && !isPlaceholder(value)
+    ? 'secret'
+    : undefined;
+}
+
+function secretAt(start: number, name: string, value: string): Span | undefined {
+  const kind = assignedKind(name, value);
+  if (kind) return { start, end: start + value.length, kind };
+  const [word = value] = LEADING_WORD.exec(value) ?? [];
+  return word === value ? undefined : secretAt(start, name, word);
 }
 
 export const findAssignments: Finder = (text, spans) => {
@@ -50,12 +63,16 @@ export const findAssignments: Finder = (text, spans) => {
     const name = matchAt(NAME_BEFORE, text, nameEnd)?.[1] ?? '';
     const isProse = sign.endsWith(' ') && !/[:=]/.test(sign) && !SPACED_NAME.test(name);
     const isLogin = text.endsWith('://', nameEnd - name.length);
-    const isCall = quoted === undefined && text[end] === '(';
+    const start = end - value.length;
+    const isVariable = sign === '=' && name === name.toUpperCase();
+    const isCall = quoted === undefined && text[end] === '(' && !isVariable;
+    // In `startsWith("password=")` the quote ends a string.
+    const endsString = quoted !== undefined && text.slice(nameEnd - name.length - 1, start).match(/^(["'])[^"'\\]*\1$/);
     // Links to downloads and badges carry a `token`, and an agent has to be able to follow them.
     const isLink = name === 'token' && /[?&]/.test(text.charAt(match.index - 1));
-    const kind = isProse || isLogin || isCall || isLink ? undefined : assignedKind(name, value);
-    if (kind) spans.push({ start: end - value.length, end, kind });
+    const span = isProse || isLogin || isCall || endsString || isLink ? undefined : secretAt(start, name, value);
+    if (span) spans.push(span);
     // What was turned down may itself hold an assignment, as an address does.
-    else ASSIGNMENT.lastIndex = nameEnd;
+    ASSIGNMENT.lastIndex = span?.end ?? nameEnd;
   }
 };

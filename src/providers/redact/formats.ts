@@ -109,5 +109,5 @@ export const FORMATS: readonly Format[] = [
   { kind: 'jwt', marks: ['.eyJ'], before: /eyJ[\w-]{7,}/, after: /[\w-]{7,}\.[\w-]{10,}/ },
   { kind: 'bearer-token', marks: ['Bearer ', 'bearer ', 'ation: token ', 'ation: Token '], after: /[\w.~+/=-]{20,}/, labelled: true, loose: true },
   { kind: 'basic-credentials', marks: ['ation: Basic ', 'ation": "Basic ', 'ation":"Basic '], after: /[A-Za-z0-9+/=]{12,}/, labelled: true },
-  { kind: 'basic-credentials', marks: [' -u ', ' --user '], after: /[\w.@-]{1,64}:[^\s"'`\\/]{12,}(?![^\s"'`\\])/, labelled: true, loose: true },
+  { kind: 'basic-credentials', marks: [' -u ', ' --user '], after: /[\w.@-]{1,64}:(?!\$[{(A-Z])[^\s"'`\\/]{12,}(?![^\s"'`\\])/, labelled: true, loose: true },
 ];
