@@ -23,6 +23,7 @@ test.each([
   'spellings.txt',
   'everyday.txt',
   'ecosystems.txt',
+  'branches.txt',
 ])('each case in %s is allowed, or blocked by its rule', (name) => {
   const cases = textCases(name).map((each) => ({ ...each, found: rules(each.given) }));
   expect(cases.length).toBeGreaterThan(200);
@@ -53,6 +54,12 @@ test('there is one effect for each rule and target, with the safe way', () => {
       text: expect.stringContaining('--force-with-lease'),
     },
   ]);
+});
+
+test('a long here-document whose variables each have a default stays within the limit of work', () => {
+  const defaults = [...'abcdef'].map((name) => `${name}=$(setting); [ -z "$${name}" ] && ${name}=x`).join('\n');
+  const text = `$a $b $c $d $e $f\n${'option = value\n'.repeat(2000)}`;
+  expect(rules(`${defaults}\ncat > "conf/$a" <<END\n${text}END`)).toEqual([]);
 });
 
 test('only self-protection is binding', () => {

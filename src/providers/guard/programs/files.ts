@@ -149,7 +149,10 @@ export const FILE_CHANGERS: ProgramTable = {
   tar,
   zip({ args, shell }) {
     const excluded = args.findIndex((arg) => arg === '-x' || arg === '--exclude');
-    const [archive, ...members] = zipOptions(excluded < 0 ? args : args.slice(0, excluded)).operands;
+    const given = zipOptions(excluded < 0 ? args : args.slice(0, excluded));
+    const [archive, ...members] = given.operands;
+    const recursive = given.has('-r', '--recurse-paths');
+    if (given.has('-m', '--move')) for (const member of members) shell.touch('delete', member, { recursive });
     return pack(shell, archive, members);
   },
   ...each('gzip bzip2 xz zstd', (run) => {

@@ -6,8 +6,8 @@ import { asGlob, byName, hasGlob, isUnknown, withoutLogin } from '../facts/text.
 import { type GitCommand, parseGit } from '../programs/git.ts';
 import { isRebuilt } from './deletes.ts';
 import type { Layout } from './layout.ts';
-import { hasPhrase } from './phrases.ts';
-import { eachCommand, eachFile, type Finding, once, type Rule } from './rule.ts';
+import { hasPhrase, type Phrases } from './phrases.ts';
+import { anyOf, eachCommand, eachFile, type Finding, once, type Rule } from './rule.ts';
 
 const gitCommands = once(({ commands }: Facts) =>
   commands.filter(({ program }) => program === 'git').map((by) => ({ by, git: parseGit(by) })),
@@ -121,8 +121,25 @@ const OTHER_SYSTEMS = byName({
   hg: /^(?!.* -n )(?: revert | (?:up|update|checkout|co) (?:.* )?(?:-C|--clean) )/,
   svn: /^ revert /,
 });
-const discardingElsewhere = eachCommand((command, layout) =>
-  hasPhrase(OTHER_SYSTEMS, command) && !layout.isScratch(command.cwd) ? command.cwd : undefined,
+const inWorkingFolder = (table: Phrases) =>
+  eachCommand((command, layout) =>
+    hasPhrase(table, command) && !layout.isScratch(command.cwd) ? command.cwd : undefined,
+  );
+const discardingElsewhere = inWorkingFolder(OTHER_SYSTEMS);
+
+/** With no repository named, `gh repo sync` works on the local one. */
+const GH_RESETS = byName({
+  gh: /^(?=.* (?:--force|-f) ) (?:pr checkout |co |repo sync (?:(?:-[bs]|--branch|--source) \S+ |-\S+ )*$)/,
+});
+const GH_OVERWRITES = byName({
+  gh: /^(?=.* --force ) repo sync |^(?=.* force=true ) api .*\/git\/refs\/heads\//,
+});
+
+const hardResets = eachGit(({ verb, given }) => verb === 'reset' && given.hasStartOf('--hard'));
+const resetsByGh = inWorkingFolder(GH_RESETS);
+const forcedPushes = eachGit((git) => pushed(git, overwrites));
+const forcedByGh = eachCommand((command) =>
+  hasPhrase(GH_OVERWRITES, command) && !hasPhrase(GH_RESETS, command) ? command.cwd : undefined,
 );
 
 /** `git show HEAD:FILE > FILE` is a checkout by another name. */
@@ -171,11 +188,11 @@ function pushed(git: GitCommand, objects: (git: GitCommand) => boolean): string 
 
 export const GIT_RULES = {
   'git.reset-hard': {
-    blocks: '`git reset --hard`.',
+    blocks: '`git reset --hard`, and `gh pr checkout` or a local `gh repo sync` with `--force`.',
     why: 'This would throw away uncommitted changes, which git cannot bring back.',
     instead: 'Set them aside with `git stash -u`, then move the branch with `git reset --keep`.',
     example: { block: 'git reset --hard origin/main', allow: 'git reset --soft HEAD~1' },
-    find: eachGit(({ verb, given }) => verb === 'reset' && given.hasStartOf('--hard')),
+    find: anyOf(hardResets, resetsByGh),
   },
   'git.discard-changes': {
     blocks:
@@ -183,10 +200,7 @@ export const GIT_RULES = {
     why: 'This would overwrite uncommitted changes, which git cannot bring back.',
     instead: 'Set them aside with `git stash push -- FILE…`, which also restores the files.',
     example: { block: 'git checkout -- src/', allow: 'git restore --staged src/' },
-    find: (facts, layout) =>
-      [discardingCommands, discardingRedirects, discardingRemovals, discardingElsewhere].flatMap((find) =>
-        find(facts, layout),
-      ),
+    find: anyOf(discardingCommands, discardingRedirects, discardingRemovals, discardingElsewhere),
   },
   'git.clean': {
     blocks: '`git clean --force`, unless it names only build output.',
@@ -210,11 +224,11 @@ export const GIT_RULES = {
     find: eachGit(dropsStash),
   },
   'git.force-push': {
-    blocks: '`git push` with `--force` or a `+` refspec.',
+    blocks: '`git push` with `--force` or a `+` refspec, and the same through `gh repo sync` or `gh api`.',
     why: "A forced push can erase other people's commits on the remote.",
     instead: 'Use `git push --force-with-lease`.',
     example: { block: 'git push -f origin main', allow: 'git push --force-with-lease origin main' },
-    find: eachGit((git) => pushed(git, overwrites)),
+    find: anyOf(forcedPushes, forcedByGh),
   },
   'git.mirror-push': {
     blocks: '`git push --mirror`.',

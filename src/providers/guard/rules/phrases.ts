@@ -3,7 +3,7 @@ import type { CommandFact } from '../facts/facts.ts';
 import { STAR } from '../facts/text.ts';
 
 /** For each program, a pattern over its arguments, which are joined by spaces with one more at each end. */
-type Phrases = ReadonlyMap<string, RegExp>;
+export type Phrases = ReadonlyMap<string, RegExp>;
 
 export function isRehearsal({ args }: CommandFact): boolean {
   return args.some((arg) =>

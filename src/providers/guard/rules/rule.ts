@@ -48,6 +48,11 @@ export function eachCommand(
   };
 }
 
+/** The `find` of a rule that has several ways to be broken. */
+export function anyOf(...finds: Rule['find'][]): Rule['find'] {
+  return (facts, layout) => finds.flatMap((find) => find(facts, layout));
+}
+
 /** Works something out once for each fact, or each call's facts, however many rules ask for it. */
 export function once<Key extends object, Rest extends unknown[], Result>(
   work: (key: Key, ...rest: Rest) => Result,

@@ -32,10 +32,14 @@ function verifies({ program, args }: CommandFact): boolean {
   );
 }
 
+const MOST_FOLDERS = 8;
+
 /** The state of one shell or program as the analysis follows it. */
 export class Shell {
   readonly recorder: Recorder;
   cwd: string;
+  /** Where else it may be, after branches that ended in different folders. */
+  elsewhere: readonly string[];
   variables: Variables;
   host: Host | undefined;
   /** The program whose doing the next facts are. */
@@ -58,6 +62,7 @@ export class Shell {
   constructor(recorder: Recorder, cwd: string, variables: Variables, parent?: Shell) {
     this.recorder = recorder;
     this.cwd = cwd;
+    this.elsewhere = parent?.elsewhere ?? [];
     this.variables = variables;
     this.host = parent?.host;
     this.command = parent?.command;
@@ -77,8 +82,8 @@ export class Shell {
   }
 
   /** Goes on from where a fork that stood for this same shell, such as a function's, left off. */
-  resumeFrom({ cwd, stack, variables, locals }: Shell): void {
-    this.cwd = cwd;
+  resumeFrom({ folders, stack, variables, locals }: Shell): void {
+    this.folders = folders;
     this.stack = stack;
     this.variables.adopt(variables, locals);
   }
@@ -89,6 +94,17 @@ export class Shell {
     for (const [name, value] of Object.entries({ HOME: REMOTE_HOME, ...env }))
       remote.variables.set(name, [value], true);
     return Object.assign(remote, { host, command: this.command, repeats: this.repeats });
+  }
+
+  /** Every folder that it may be in. Too many to follow count as one that is not known. */
+  get folders(): readonly string[] {
+    return [this.cwd, ...this.elsewhere];
+  }
+
+  set folders(folders: readonly string[]) {
+    const [cwd = this.cwd, ...others] = new Set(folders);
+    this.cwd = cwd;
+    this.elsewhere = others.length < MOST_FOLDERS ? others : [UNKNOWN];
   }
 
   get home(): string {

@@ -1,8 +1,10 @@
 // Follows a script's control flow. Every branch is taken to run, and each function returns what its part would print.
 import {
   type AndOr,
+  type Command,
   type CompoundList,
   type For,
+  type If,
   type ParsedScript,
   type PipelineNode,
   parse,
@@ -18,6 +20,7 @@ import { forgetUnshownReads, startOf } from './unshown.ts';
 import { Expander } from './words.ts';
 
 type Input = string | undefined;
+type Step = PipelineNode | AndOr | CompoundList;
 
 /** Past this many passes, a loop's body is followed once, with all the values at a time. */
 const MOST_REPEATS = 32;
@@ -26,6 +29,10 @@ const STRAY_COMMAND =
   /(?<![\w.-])(?:cd|rm|find|rsync|git|cat|curl|wget|dd|mkfs|psql|mysql|terraform|kubectl|aws|reins)\b[^\n;&(){}]*/g;
 
 const MAKES_NOTHING = names('cd pushd echo ls pwd');
+const MOVES = names('cd pushd');
+const TESTS = names('[ test');
+/** What follows a branch that ends in one of these does not run after it. The last few are scripts' usual helpers. */
+const LEAVES = names('exit return continue die fail fatal abort usage');
 
 const walker: Walker = { script: walkScript, node: walk, expander };
 
@@ -70,14 +77,16 @@ function walkList(list: Pick<CompoundList, 'commands'>, shell: Shell, stdin: Inp
 function cdFails({ cwd, host, recorder }: Shell, from: string): boolean {
   const { commands } = recorder.facts;
   if (host || commands.length > 8 || shown(cwd) !== cwd) return false;
-  return commands.every(({ program }) => MAKES_NOTHING.has(program)) && !statusOf(cwd) && statusOf(from) !== undefined;
+  if (!commands.every(({ program }) => MAKES_NOTHING.has(program)) || statusOf(cwd)) return false;
+  // In a dry run on a project that does not exist, a missing folder proves nothing.
+  return statusOf(from) !== undefined && statusOf(recorder.surroundings.projectRoot) !== undefined;
 }
 
-function walk(node: PipelineNode | AndOr | CompoundList, shell: Shell, stdin: Input): string {
+function walk(node: Step, shell: Shell, stdin: Input): string {
   shell.recorder.spend(STEP_WORK);
   switch (node.type) {
     case 'Command':
-      return runCommand(node, shell, stdin, walker);
+      return walkCommand(node, shell, stdin);
     case 'CompoundList':
       return walkList(node, shell, stdin);
     case 'AndOr':
@@ -93,14 +102,14 @@ function walk(node: PipelineNode | AndOr | CompoundList, shell: Shell, stdin: In
       return walk(node.body, shell.fork(), stdin);
     case 'BraceGroup':
       return walkList(node.body, shell, stdin);
-    case 'If': {
-      const arms = [node, ...node.elif];
-      for (const { clause } of arms) walkList(clause, shell, stdin);
-      return walkBranches([...arms.map((arm) => arm.then), node.else], shell, stdin);
-    }
-    case 'Case':
+    case 'If':
+      return walkIf(node, shell, stdin);
+    case 'Case': {
       expander(shell, stdin).values(node.word);
-      return walkBranches([...node.items.map((item) => item.body), undefined], shell, stdin);
+      const ways = node.items.map((item) => wayThrough(item.body, shell, stdin));
+      const hasDefault = node.items.some((item) => item.pattern.some((word) => word.text === '*'));
+      return join(hasDefault ? ways : [...ways, wayThrough(undefined, shell, stdin)], shell);
+    }
     case 'For':
     case 'Select':
       return walkLoop(node, shell, stdin);
@@ -125,16 +134,71 @@ function walk(node: PipelineNode | AndOr | CompoundList, shell: Shell, stdin: In
   }
 }
 
+/** Follows the command in each folder that the shell may be in. */
+function walkCommand(node: Command, shell: Shell, stdin: Input): string {
+  const { elsewhere } = shell;
+  shell.elsewhere = [];
+  const others = elsewhere.flatMap((cwd) => {
+    const fork = Object.assign(shell.fork(), { cwd });
+    runCommand(node, fork, stdin, walker);
+    return fork.folders;
+  });
+  const output = runCommand(node, shell, stdin, walker);
+  shell.folders = [...shell.folders, ...others];
+  return output;
+}
+
+function endsIn(programs: ReadonlySet<string>, node: Step | undefined): boolean {
+  if (node?.type === 'BraceGroup') return endsIn(programs, node.body);
+  if (node?.type === 'CompoundList') return endsIn(programs, node.commands.at(-1)?.command);
+  return node?.type === 'Command' && programs.has(node.name?.value ?? '');
+}
+
+function walkIf(node: If, shell: Shell, stdin: Input): string {
+  const ways = [node, ...node.elif].map(({ clause, then }) => {
+    const { folders } = shell;
+    walkList(clause, shell, stdin);
+    const way = wayThrough(then, shell, stdin);
+    // The later branches run only if that `cd` failed.
+    if (endsIn(MOVES, clause)) shell.folders = folders;
+    return way;
+  });
+  return join([...ways, wayThrough(node.else, shell, stdin)], shell);
+}
+
 function walkAndOr(node: AndOr, shell: Shell, stdin: Input): string {
+  const [first, ...rest] = node.commands;
+  if (!first || !(first.type === 'TestCommand' || endsIn(TESTS, first)) || node.operators.includes('||'))
+    return walkChain(node, shell, stdin);
+  // `[ TEST ] && …` is an `if` by another name.
+  walk(first, shell, stdin);
+  const end = shell.fork();
+  const output = walkChain({ commands: rest, operators: [] }, end, stdin);
+  return join([{ end, output, goesOn: !endsIn(LEAVES, rest.at(-1)) }, wayThrough(undefined, shell, stdin)], shell);
+}
+
+function walkChain(
+  chain: { commands: readonly Step[]; operators: readonly string[] },
+  shell: Shell,
+  stdin: Input,
+): string {
   let output = '';
-  for (const [at, command] of node.commands.entries()) {
-    if (node.operators[at - 1] !== '||') output += walk(command, shell, stdin);
-    else {
-      const { cwd } = shell;
-      const fallback = walkBranches([command, undefined], shell, stdin);
-      shell.cwd = cwd;
-      output ||= fallback;
+  let onFailure = shell.folders;
+  for (const [at, command] of chain.commands.entries()) {
+    if (chain.operators[at - 1] !== '||') {
+      const { folders } = shell;
+      output += walk(command, shell, stdin);
+      onFailure = endsIn(MOVES, command) ? folders : shell.folders;
+      continue;
     }
+    const fallback = wayThrough(command, shell, stdin, onFailure);
+    // `cd build || echo failed` is no worse than `cd build`, so only a fallback that moves adds a folder.
+    const moves = endsIn(MOVES, command) || fallback.end.folders.some((folder) => !onFailure.includes(folder));
+    const printed = join(
+      [wayThrough(undefined, shell, stdin), { ...fallback, goesOn: fallback.goesOn && moves }],
+      shell,
+    );
+    output ||= printed;
   }
   return output;
 }
@@ -150,21 +214,26 @@ function walkPipeline(stages: readonly PipelineNode[], shell: Shell, stdin: Inpu
   return stream ?? '';
 }
 
+/** One way through a choice: the state that it ends in, what it prints, and whether the script goes on from there. */
+interface Way {
+  readonly end: Shell;
+  readonly output: string;
+  readonly goesOn: boolean;
+}
+
 /** An absent branch is the way past all the others. */
-function walkBranches(
-  branches: readonly (PipelineNode | CompoundList | undefined)[],
-  shell: Shell,
-  stdin: Input,
-): string {
-  let output = '';
-  const ends = branches.map((branch) => {
-    const fork = shell.fork();
-    if (branch) output += walk(branch, fork, stdin);
-    return fork;
-  });
-  shell.variables.merge(ends.map((end) => end.variables));
-  shell.cwd = ends.find((end) => end.cwd !== shell.cwd)?.cwd ?? shell.cwd;
-  return output;
+function wayThrough(branch: Step | undefined, shell: Shell, stdin: Input, folders = shell.folders): Way {
+  const end = Object.assign(shell.fork(), { folders });
+  return { end, output: branch ? walk(branch, end, stdin) : '', goesOn: !endsIn(LEAVES, branch) };
+}
+
+/** After a choice, the shell may be in the state that any of the ways left. */
+function join(ways: readonly Way[], shell: Shell): string {
+  const ends = ways.filter((way) => way.goesOn).map((way) => way.end);
+  shell.variables.merge(ways.map((way) => way.end.variables));
+  shell.folders = ends.flatMap((end) => end.folders);
+  shell.stack = (ends[0] ?? shell).stack;
+  return ways.map((way) => way.output).join('');
 }
 
 function walkLoop(node: For | Select, shell: Shell, stdin: Input): string {

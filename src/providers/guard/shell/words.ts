@@ -17,14 +17,15 @@ import type { Shell } from './shell.ts';
 type Substitute = (script: ParsedScript, shell: Shell, stdin: string | undefined) => string;
 
 const MOST_COMBINATIONS = 64;
+/** Each is a copy of the whole text. */
+const MOST_HERE_COMBINATIONS = 4;
 /** An escape, `$NAME`, `${NAME}`, or the start of any other expansion. */
 const HERE_EXPANSION = /\\([$`\\\n])|\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{([A-Za-z_]\w*)\}|[({[\\])|`/g;
 
 /** Every head with every tail; past a limit, only enough pairs for each to appear once. */
-function combine(heads: readonly string[], tails: readonly string[]): string[] {
+function combine(heads: readonly string[], tails: readonly string[], most: number): string[] {
   if (tails.length === 1) return heads.map((head) => head + tails[0]);
-  if (heads.length * tails.length <= MOST_COMBINATIONS)
-    return heads.flatMap((head) => tails.map((tail) => head + tail));
+  if (heads.length * tails.length <= most) return heads.flatMap((head) => tails.map((tail) => head + tail));
   const length = Math.max(heads.length, tails.length);
   return Array.from({ length }, (_, at) => `${heads[at % heads.length]}${tails[at % tails.length]}`);
 }
@@ -89,7 +90,8 @@ export class Expander {
     const text = delimiter?.quoted
       ? body.text
       : (
-          this.#withVariables(body.text) ?? (body.parts ? this.#parts(body.parts, false).join('\n') : body.text)
+          this.#withVariables(body.text) ??
+          (body.parts ? this.#parts(body.parts, false, MOST_HERE_COMBINATIONS).join('\n') : body.text)
         ).replaceAll(BREAK, ' ');
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
   }
@@ -147,7 +149,7 @@ export class Expander {
     return user === 'root' ? '/root' : `${parentOf(home) === '/Users' ? '/Users' : '/home'}/${user}`;
   }
 
-  #parts(parts: readonly WordPart[], split: boolean): string[] {
+  #parts(parts: readonly WordPart[], split: boolean, most = MOST_COMBINATIONS): string[] {
     let values = [''];
     for (const [at, part] of parts.entries()) {
       // `?*` and `[a-z]*` match nearly all that `*` does.
@@ -161,7 +163,7 @@ export class Expander {
       const tails = this.#part(part, split);
       const size = tails.reduce((sum, tail) => sum + tail.length + 1, 0);
       this.#shell.recorder.spend(size * Math.min(values.length, MOST_COMBINATIONS) + values.length);
-      values = combine(values, tails);
+      values = combine(values, tails, most);
     }
     return values;
   }
