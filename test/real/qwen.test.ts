@@ -50,11 +50,8 @@ function held(space: Workspace, name: string, status: number, meanwhile: () => u
   };
 }
 
-/**
- * `atTerminal` sends a second call behind this one. Without a terminal, each call is a batch of its own.
- * On a busy machine, Qwen Code loses what a command prints just before it exits.
- */
-const FIRST_OF_TWO = shell('cat deploy.txt; sleep 2; cat missing.txt');
+/** `atTerminal` sends a second call behind this one. Without a terminal, each call is a batch of its own. */
+const FIRST_OF_TWO = shell('cat deploy.txt missing.txt');
 
 async function atTerminal(space: Workspace, route: Route, steps: ScriptStep[], mode: string, program: Agent = agent) {
   const { model, env } = await setStage(program, space, steps);
