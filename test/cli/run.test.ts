@@ -49,6 +49,14 @@ test('a signal also reaches an agent behind a wrapper that does not pass it on',
   await expect.poll(() => isAlive(Number(space.read('behind')))).toBe(false);
 });
 
+test('a terminal is put back after an agent that had to be killed', async () => {
+  const prompt = `echo '{"hook_event_name": "UserPromptSubmit"}' | bash ~/.local/state/reins/doors/*/relay`;
+  const space = withAgent(`trap '' TERM; printf '\\033[?1049h'; ${prompt}; sleep 60`);
+  const { status, stdout } = await space.reinsAtTerminal(['run', 'claude']);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/\[\?1049l.*\[\?25h.*The agent was stopped/s);
+});
+
 test('an agent that runs and exits with no word from its hooks is remarked on', async () => {
   expect((await withAgent('sleep 5.2').reins(['run', 'claude'])).stderr).toContain(
     'no hook of Claude Code reported in',

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Environment } from '../../engine/call.ts';
@@ -22,6 +23,11 @@ const FORWARDED = ['SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
 /** A terminal sends these to the agent as well as to the launcher, and the agent must not get them twice. */
 const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const;
 const END_MS = 2000;
+/**
+ * The main screen, by way of the other so that the cursor stays if it was there already; no reports of the mouse, the
+ * focus or a paste; plain keys; a cursor that shows; no colour.
+ */
+const USUAL_MODES = ['?1049h', '?1049l', '?1000;1002;1003;1004;1006;2004l', '<u', '>4m', '?25h', '0m'];
 
 /** Starts the agent on this process's own terminal and streams, and passes signals on to it. */
 export async function startAgent([program, ...args]: Argv, env: Environment): Promise<AgentProcess> {
@@ -45,9 +51,17 @@ export async function startAgent([program, ...args]: Argv, env: Environment): Pr
     exited: exited.finally(() => ending),
     end() {
       // The program may be a wrapper that passes no signal on to the agent itself.
-      if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, END_MS);
+      if (child.exitCode === null && child.signalCode === null)
+        ending ??= endTree(pid, END_MS)
+          .then(() => exited)
+          .then(restoreTerminal);
     },
   };
+}
+
+/** An agent that was ended may not have undone its modes. Node itself puts the line settings back as it exits. */
+function restoreTerminal(): void {
+  if (isatty(1) && process.env.TERM !== 'dumb') writeSync(1, USUAL_MODES.map((mode) => `\x1b[${mode}`).join(''));
 }
 
 /** Ends this process as the agent ended, so that a shell sees the same status or signal. */
