@@ -116,14 +116,14 @@ export function memory(): Promise<Figure[]> {
   return atSite(async (site) => {
     const relay = site.reins(['hook', 'claude', '--print']).trim();
     const started = residentMegabytes(site);
-    execute(['/bin/sh', '-c', relay], site, preToolUse(site.cwd, 0));
+    for (const n of upTo(50)) execute(['/bin/sh', '-c', relay], site, preToolUse(site.cwd, n));
     let peak = 0;
     for (let waited = 0; waited < SETTLING_MS; waited += 250) {
       peak = Math.max(peak, await sleep(250).then(() => residentMegabytes(site)));
     }
     return [
       idling('just started', started),
-      { name: 'the most after its first hook', ratio: { of: 'MB', value: peak } },
+      { name: 'the most after 50 hooks', ratio: { of: 'MB', value: peak } },
       idling('idle after that', residentMegabytes(site)),
     ];
   });

@@ -1,5 +1,5 @@
-// A daemon answers a few calls a minute, so V8 would never see reason to compile their path, and interpreting it
-// adds about a third to every hook. This sends made-up calls down the same code, through a listener and a door of its own.
+// V8 compiles a path well only after thousands of calls, and until then a hook takes about a sixth longer. This sends made-up
+// calls down the same code, through a listener and a door of its own. V8 drops much of the gain when the daemon idles.
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { scratchDatabase } from '../audit/database.ts';
@@ -15,7 +15,7 @@ import type { DaemonPlace } from './place.ts';
 import { serveRelay } from './relay-server.ts';
 import { Session } from './session.ts';
 
-/** About two seconds' work, once for each daemon that a relay calls. V8 needs thousands to compile what runs once a call. */
+/** About two seconds' work, once for each daemon that relays call often. */
 const CALLS = 4000;
 /** Any folder that exists will do. */
 const PROJECT = packageFile('docs');
