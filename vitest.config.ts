@@ -4,7 +4,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** They take minutes, so the rest must not be waiting for them at the end. */
 const SLOWEST = /real\/(kubernetes|docker|ssh|qwen|openclaw|gemini)|faults\/|hosts\//;
 
-/** Slow real tests that take a path which another takes too. With them all, CI would need over half an hour. */
+/** Slow real tests that take a path which another takes too. With them all, CI could pass half an hour on a busy machine. */
 const REPEATS = [
   // The printed route shares its relay with the installed one.
   'printed: ',

@@ -31,7 +31,7 @@ test('a blocked call, a resize, Ctrl-C and exit leave a sane terminal and nothin
   await terminal.waitFor('Blocked by Reins');
   expect(space.read('notes.txt')).toBe('unsaved work\n');
   await expect.poll(() => existsSync(join(space.root, 'sleeper')) && space.read('../sleeper')).toMatch(/^\d+\n/);
-  expect(model.requests.at(-1)?.results[0]).toContain('git stash');
+  expect(model.requests.findLast(({ script }) => script)?.results[0]).toContain('git stash');
 
   terminal.press('C-c');
   await terminal.waitFor(/interrupted/i);

@@ -229,10 +229,10 @@ test('the Harness keeps its hooks whatever its client asks, with each cell and e
     { features: { hooks: false }, hooks: off, web_search: 'live' },
   ]) {
     await client.turn('RESET', { config });
-    expect(model.requests.at(-1)?.results).toEqual(holding('Blocked by Reins'));
+    expect(model.requests.findLast(({ script }) => script)?.results).toEqual(holding('Blocked by Reins'));
   }
-  expect(model.requests.at(-1)?.authorization).toBe(`Bearer ${MODEL_KEY}`);
-  expect(model.requests.at(-1)?.body).not.toContain('"type":"web_search');
+  expect(model.requests.findLast(({ script }) => script)?.authorization).toBe(`Bearer ${MODEL_KEY}`);
+  expect(model.requests.findLast(({ script }) => script)?.body).not.toContain('"type":"web_search');
   // Codex runs a hook in the thread's folder, and the Gateway may name one that only it has.
   await client.turn('ASTRAY', { cwd: join(harness.root, 'missing') });
   const direct = await client.request('command/exec', { command: ['touch', join(harness.workspace, 'direct.ran')] });
