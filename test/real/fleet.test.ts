@@ -7,6 +7,6 @@ import { node24, pinned } from './support/programs.ts';
 it('runs the real OpenClaw on the local Compute', async () => {
   const machine = new Machine();
   await machine.serve({ local: { openclaw: [node24(), pinned('node_modules/openclaw/openclaw.mjs')] } });
-  await runJourney({ machine, auth: 'api_key' }, 'start');
+  await runJourney({ machine, auth: 'api_key' }, { startsOnce: true });
   await expect.poll(() => machine.processes).toEqual([]);
 }, 900_000);

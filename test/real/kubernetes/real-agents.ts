@@ -8,7 +8,7 @@ import { type Cluster, eventually, program } from '../support/cluster.ts';
 import { everything, installationOf, listOf, reachGateway } from '../support/cluster-agents.ts';
 import { NODE_ADDRESS } from '../support/cluster-node.ts';
 import { BLOCKED_ROWS, deployDedicated } from '../support/dedicated-codex.ts';
-import { runJourney, type Site } from '../support/fleet-journey.ts';
+import { runJourney } from '../support/fleet-journey.ts';
 import { IMAGES } from '../support/images.ts';
 import { execUser } from './access.ts';
 
@@ -45,7 +45,7 @@ async function portForward({ space }: Cluster, namespace: string, service: strin
 export function describeRealAgents(ready: () => Promise<Cluster>): void {
   it('runs the real OpenClaw, behind a trusted proxy', async () => {
     const [cluster, namespace] = [await ready(), 'journey'];
-    const site: Site = {
+    await runJourney({
       machine: await serve(cluster, namespace),
       auth: 'api_key',
       modelUrl: (url) => offer(cluster, url),
@@ -55,9 +55,7 @@ export function describeRealAgents(ready: () => Promise<Cluster>): void {
         expect((await fetch(`${url}/v1/models`, { headers: as('stranger') })).status).toBe(401);
         return { url, headers: as('occ-workspace-files') };
       },
-    };
-    // To a driver a rollback is one more deploy, and each start of OpenClaw is slow.
-    await runJourney(site, 'put back');
+    });
     await expect.poll(() => everything(cluster, namespace)).toEqual([]);
   }, 1_800_000);
 

@@ -58,8 +58,8 @@ function valuesOf({ workspace }: Site, url: string, model: string) {
   return { ...quietValues({ openai }), agents: { defaults: { model: `openai/${model}`, workspace } } };
 }
 
-/** `upTo` is the last stage before the stop. With `runtime`, the site must give the Agent an OPENAI_API_KEY. */
-export async function runJourney(site: Site, upTo: 'start' | 'put back' | 'rollback' = 'rollback'): Promise<void> {
+/** With `runtime`, the site must give the Agent an OPENAI_API_KEY. */
+export async function runJourney(site: Site, { startsOnce = false } = {}): Promise<void> {
   const { machine } = site;
   // All that the removal could reach is the folder that the first call makes, in the Agent's own HOME.
   const model = await startScriptedModel({
@@ -111,19 +111,18 @@ export async function runJourney(site: Site, upTo: 'start' | 'put back' | 'rollb
     expect(broken).toMatchObject({ status: 1, stderr: expect.stringContaining('ended before it was ready') });
     expect(await fleet('logs', 'helper')).toContain('noSuchSetting');
     await expectToServe(2, 'second');
-  }
 
-  await expectApplied('first');
-  await (upTo === 'start' ? expectToServe(1, 'first') : replaceAndPutBack());
-  if (upTo === 'rollback') {
     await fleet('rollback', 'helper');
     await expectToServe(4, 'first');
   }
 
+  await expectApplied('first');
+  await (startsOnce ? expectToServe(1, 'first') : replaceAndPutBack());
+
   await fleet('stop', 'helper');
   const blocked = (await fleet('audit', '--verdict', 'blocked', '--json')).split('\n').map((row) => JSON.parse(row));
   expect(blocked).toMatchObject(
-    Array(upTo === 'rollback' ? 2 : 1).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }),
+    Array(startsOnce ? 1 : 2).fill({ namespace: 'support', fleetAgent: 'helper', tool: 'exec' }),
   );
   await fleet('delete', 'agent', 'helper');
   expect(await fleet('get', 'agents', '--json')).toBe('[]');
